@@ -1,0 +1,38 @@
+"""Errors of predictions. NaN stands for "undefined"."""
+
+import math
+
+import numpy as np
+
+from surrobench.arrays import Array
+
+ROUNDING = 8 * np.finfo(float).eps
+
+
+def is_constant(values: Array) -> Array:
+    """Whether each column varies by no more than its own rounding error."""
+    low, high = values.min(axis=0), values.max(axis=0)
+    return high - low <= ROUNDING * np.maximum(np.abs(low), np.abs(high))
+
+
+def spread(values: Array) -> float:
+    """The standard deviation that errors are divided by; undefined for a constant."""
+    return math.nan if is_constant(values) else rms(values - values.mean())
+
+
+def rms(values: Array) -> float:
+    """sqrt(mean(values²)), without overflow or underflow in the squares."""
+    largest = float(np.abs(values).max())
+    if largest == 0:
+        return 0.0
+    scaled = values / largest
+    return largest * math.sqrt(scaled @ scaled / len(values))
+
+
+def errors(truth: Array, predicted: Array) -> dict[str, float]:
+    """RMSE; NRMSE = RMSE / std(truth); NMAX = max |error| / std(truth); R² = 1 − NRMSE²."""
+    residuals = predicted - truth
+    rmse, scale = rms(residuals), spread(truth)
+    nrmse = rmse / scale
+    nmax = float(np.abs(residuals).max()) / scale
+    return {"rmse": rmse, "nrmse": nrmse, "nmax": nmax, "r2": 1 - nrmse * nrmse}

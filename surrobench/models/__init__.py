@@ -1,0 +1,52 @@
+"""The models by name. Nothing heavy is imported until one is made."""
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from surrobench.errors import unknown
+
+
+class Entry(NamedTuple):
+    home: str  # module:class, within this package
+    fixed: dict[str, Any]
+    summary: str
+
+
+MODELS = {
+    "auto": Entry("auto:Auto", {}, "Finds the structure in the data; needs no settings"),
+    "krg-ga": Entry("kriging:Kriging", {"kernel": "gaussian"}, "Kriging, Gaussian correlation"),
+    "krg-sp": Entry("kriging:Kriging", {"kernel": "spline"}, "Kriging, cubic spline correlation"),
+    "rbf-ga": Entry("rbf:GaussianRBF", {}, "Gaussian radial basis interpolant"),
+    "rbf-sp": Entry("rbf:ThinPlateRBF", {}, "Thin-plate spline interpolant"),
+    "lssvr-ga": Entry("lssvr:GaussianLSSVR", {}, "Least-squares SVR, Gaussian kernel"),
+    "lssvr-sp": Entry("lssvr:SplineLSSVR", {}, "Least-squares SVR, linear spline kernel"),
+    "krg-hdmr": Entry("hdmr:CutHDMR", {"component": "kriging"}, "Cut-HDMR of Kriging components"),
+    "rbf-hdmr": Entry("hdmr:CutHDMR", {"component": "rbf"}, "Cut-HDMR of RBF components"),
+    "svr-hdmr": Entry("hdmr:CutHDMR", {"component": "lssvr"}, "Cut-HDMR of LSSVR components"),
+    "rf": Entry("forest:Forest", {}, "Random forest"),
+    "mars": Entry("mars:Mars", {}, "Multivariate adaptive regression splines"),
+    "linear": Entry("polynomial:Polynomial", {"degree": 1}, "Least-squares plane"),
+    "quadratic": Entry("polynomial:Polynomial", {"degree": 2}, "Least-squares quadratic"),
+}
+
+
+def model_class(name: str) -> Any:
+    if name not in MODELS:
+        raise unknown("model", name, MODELS)
+    module, _, attribute = MODELS[name].home.partition(":")
+    return getattr(import_module(f"surrobench.models.{module}"), attribute)
+
+
+def parameters_of(name: str) -> dict[str, Any]:
+    """The keywords that `make_model(name, ...)` takes, with their defaults."""
+    defaults = model_class(name)().get_params(deep=False)
+    return {key: value for key, value in defaults.items() if key not in MODELS[name].fixed}
+
+
+def make_model(name: str, random_state: int | None = 0, **params: Any) -> Any:
+    """An unfitted model. A parameter that is given is not tuned."""
+    cls = model_class(name)
+    for key in params:
+        if key not in parameters_of(name):
+            raise unknown(f"{name} parameter", key, parameters_of(name))
+    return cls(**MODELS[name].fixed, **params, random_state=random_state)
