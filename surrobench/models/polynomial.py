@@ -1,0 +1,122 @@
+"""Least-squares polynomials: the baselines `linear` and `quadratic`."""
+
+from collections.abc import Sequence
+from itertools import combinations_with_replacement
+from math import comb
+from numbers import Integral, Real
+
+import numpy as np
+from sklearn.utils._param_validation import Interval
+
+from surrobench.arrays import Array
+from surrobench.errors import InputError
+from surrobench.models.base import Surrogate
+from surrobench.models.equation import Factor, write_equation
+
+CENTRE = 0.5
+MOST_ENTRIES = 250_000_000  # of the rows × terms matrix; a fit holds about three such
+BLOCK_ENTRIES = 1_000_000
+RANK_TOLERANCE = 1e-13  # on squared singular values
+RIDGES = np.logspace(-10, 1, 34)  # times the largest squared singular value
+FULL_LEVERAGE = 1e-8
+
+
+class Polynomial(Surrogate):
+    """Minimises |z − b − A c|² + ridge · |c|², where A holds every monomial up to `degree`.
+
+    Left None, `ridge` is 0 unless terms outnumber rows, and then has the least leave-one-out
+    error. Where terms depend on each other, c is the shortest solution.
+    """
+
+    _parameter_constraints = {
+        "degree": [Interval(Integral, 1, None, closed="left")],
+        "ridge": [Interval(Real, 0, None, closed="left"), None],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(self, degree: int = 1, ridge: float | None = None, random_state: int | None = 0):
+        self.degree = degree
+        self.ridge = ridge
+        self.random_state = random_state
+
+    def check(self, rows: int, inputs: int) -> None:
+        super().check(rows, inputs)
+        terms = comb(inputs + self.degree, self.degree)
+        if terms * max(rows, self.degree) > MOST_ENTRIES:
+            raise InputError(
+                f"a polynomial of degree {self.degree} in {inputs} inputs has {terms:,} terms, and "
+                f"on {rows:,} rows would need {24 * terms * rows // 10**9:,} GB of memory; "
+                "use a lower degree, mars or rf"
+            )
+
+    def _fit(self, U: Array, z: Array) -> None:
+        self.check(*U.shape)  # categories have become several columns each
+        self.monomials_ = [
+            np.array(list(combinations_with_replacement(range(U.shape[1]), order)))
+            for order in range(1, self.degree + 1)
+        ]
+        A = self._basis(U)
+        means = A.mean(axis=0)
+        A -= means
+        Q, squares = _left_singular(A)
+        ridge = self.ridge
+        if ridge is None:
+            ridge = _best_ridge(Q, squares, z) if A.shape[1] + 1 > len(A) else 0.0
+            self.chosen_ = {"ridge": ridge}
+        coefficients = np.zeros(A.shape[1])
+        for _ in range(2):  # the second round wins back the digits that the Gram matrix lost
+            residuals = z - A @ coefficients
+            coefficients += (Q @ (residuals @ Q / (squares + ridge))) @ A
+            if ridge:
+                break
+        self.coefficients_ = coefficients
+        self.intercept_ = float(z.mean() - means @ coefficients)
+        self.residuals_ = _left_out_residuals(Q, squares, z, ridge)
+
+    def _predict(self, U: Array) -> Array:
+        step = max(1, BLOCK_ENTRIES // len(self.coefficients_))
+        blocks = [self._basis(U[i : i + step]) @ self.coefficients_ for i in range(0, len(U), step)]
+        return self.intercept_ + np.concatenate(blocks)
+
+    def _leave_one_out(self) -> Array:
+        return self.residuals_
+
+    def equation(self, names: Sequence[str]) -> str:
+        """The prediction in the user's units, one term a line; `names[i]` names column i."""
+        if self.constant_:
+            return write_equation([], self.scaling_, names)
+        factors = [[Factor(j, CENTRE) for j in row] for table in self.monomials_ for row in table]
+        terms = [(self.intercept_, []), *zip(self.coefficients_, factors, strict=True)]
+        return write_equation(terms, self.scaling_, names)
+
+    def _basis(self, U: Array) -> Array:
+        V = np.ascontiguousarray((U - CENTRE).T)
+        return np.concatenate([V[table].prod(axis=1) for table in self.monomials_]).T
+
+
+def _left_singular(A: Array) -> tuple[Array, Array]:
+    """Q and s² of A = Q diag(s) Vᵀ, without the null space, from the smaller Gram matrix."""
+    wide = A.shape[1] >= len(A)
+    squares, vectors = np.linalg.eigh(A @ A.T if wide else A.T @ A)
+    kept = squares > RANK_TOLERANCE * squares[-1]
+    squares, vectors = squares[kept], vectors[:, kept]
+    return (vectors if wide else A @ (vectors / np.sqrt(squares))), squares
+
+
+def _left_out_residuals(Q: Array, squares: Array, z: Array, ridge: float) -> Array:
+    """eᵢ / (1 − hᵢᵢ); for a row that the fit must pass through, the limit as the ridge vanishes."""
+    centred = z - z.mean()
+    along = centred @ Q
+    Q2 = Q * Q
+    residuals, slack = centred - Q @ along, 1 - 1 / len(z) - Q2.sum(axis=1)
+    free = slack > FULL_LEVERAGE
+    weights, share = 1 / (squares + ridge), np.where(free, ridge, 1.0)
+    return (free * residuals + share * (Q @ (weights * along))) / (
+        free * slack + share * (Q2 @ weights)
+    )
+
+
+def _best_ridge(Q: Array, squares: Array, z: Array) -> float:
+    ridges = RIDGES * squares[-1]
+    losses = [np.square(_left_out_residuals(Q, squares, z, ridge)).sum() for ridge in ridges]
+    return float(ridges[np.argmin(losses)])
