@@ -1,0 +1,107 @@
+"""Pushes the points of a Latin hypercube apart by exchanging coordinates between them.
+
+It lowers the energy Σ distance⁻³² over all pairs (the φₚ criterion of Morris and Mitchell), which
+the closest pairs dominate. An exchange keeps the hypercube Latin and moves two points, so it is
+judged in O(n), and no matrix of distances is kept.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.random import Generator
+
+from surrobench.arrays import Array
+
+TRIALS_PER_POINT = 40
+FEWEST_TRIALS = 5000
+MOST_WORK = 10**10  # trials × n × dim
+SOFTENING = np.float32(0.02)  # added to squared distances near 1, so that energies cannot overflow
+ONE = np.float32(1)
+
+compiled = njit(cache=True, fastmath=True, error_model="numpy")
+
+
+def spread_out(slices: Array, rng: Generator) -> Array:
+    """Better (n, dim) slice numbers, each column still a permutation of 0, 1, ..., n − 1."""
+    n, dim = slices.shape
+    trials = min(max(TRIALS_PER_POINT * n, FEWEST_TRIALS), MOST_WORK // (n * dim))
+    spacing = n ** (1 - 1 / dim) * (dim / 6) ** 0.5  # about the least distance that can be reached
+    columns = np.ascontiguousarray(slices.T / spacing, dtype=np.float32)
+    _exchange(columns, rng.integers(n, size=trials))
+    return np.rint(columns.T * spacing)
+
+
+@compiled
+def _exchange(columns: Array, partners: Array) -> None:
+    """Pairs the most crowded point with each of `partners`, and makes every exchange that helps."""
+    dim, n = columns.shape
+    to_i, to_j = np.empty(n, np.float32), np.empty(n, np.float32)
+    crowding = np.empty(n, np.float32)
+    for i in range(n):
+        _measure(columns, i, i, to_i)
+        crowding[i] = _crowding(to_i)
+    for j in partners:
+        i = _largest(crowding)
+        if i == j:
+            continue
+        _measure(columns, i, j, to_i)
+        _measure(columns, j, i, to_j)
+        energy = _crowding(to_i) + _crowding(to_j)
+        for k in range(dim):
+            column = columns[k]
+            a, b = column[i], column[j]
+            exchanged = _energy_if_exchanged(column, a, b, to_i, to_j)
+            if exchanged < energy:
+                energy = exchanged
+                for m in range(n):
+                    change = (b - a) * (a + b - column[m] - column[m])
+                    to_i[m] += change
+                    to_j[m] -= change
+                column[i], column[j] = b, a
+        crowding[i], crowding[j] = _crowding(to_i), _crowding(to_j)
+
+
+@compiled
+def _measure(columns: Array, i: int, j: int, squares: Array) -> None:
+    """Squared distances from point i. Those to itself and to j, which no exchange changes, are far."""
+    for m in range(len(squares)):
+        squares[m] = SOFTENING
+    for k in range(len(columns)):
+        here = columns[k, i]
+        for m in range(len(squares)):
+            step = columns[k, m] - here
+            squares[m] += step * step
+    squares[i] = squares[j] = 1e9
+
+
+@compiled
+def _energy_if_exchanged(column: Array, a: float, b: float, to_i: Array, to_j: Array) -> float:
+    total = np.float32(0)
+    for m in range(len(column)):
+        change = (b - a) * (a + b - column[m] - column[m])
+        total += _energy(to_i[m] + change) + _energy(to_j[m] - change)
+    return total
+
+
+@compiled
+def _crowding(squares: Array) -> float:
+    total = np.float32(0)
+    for m in range(len(squares)):
+        total += _energy(squares[m])
+    return total
+
+
+@compiled
+def _energy(square: float) -> float:
+    power = ONE / min(square, np.float32(100))
+    for _ in range(4):
+        power *= power
+    return power
+
+
+@compiled
+def _largest(values: Array) -> int:
+    best = 0
+    for m in range(len(values)):
+        if values[m] > values[best]:
+            best = m
+    return best
