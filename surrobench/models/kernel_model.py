@@ -1,8 +1,10 @@
 """What Kriging, the radial basis interpolants and LSSVR share."""
 
 from collections.abc import Callable
+from numbers import Real
 
 import numpy as np
+from sklearn.utils._param_validation import Interval
 
 from surrobench.arrays import Array
 from surrobench.errors import InputError
@@ -12,6 +14,10 @@ MOST_ROWS = 10_000
 MATRICES_HELD = 4
 BLOCK_ENTRIES = 2**16  # a block of kernel values this size stays in the processor's cache
 FEWEST_BLOCK_ROWS = 128
+FEWEST_ROWS_TO_SMOOTH = 6  # with fewer, noise cannot be told from signal
+
+POSITIVE = Interval(Real, 0, None, closed="neither")
+NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
 
 
 class KernelModel(Surrogate):

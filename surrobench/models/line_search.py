@@ -1,0 +1,68 @@
+"""The search for a kernel's one scale, where each trial costs a factorisation."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from surrobench.arrays import Array
+from surrobench.models.kernels import squared_distances
+
+STEP = math.log(2.2)
+REFINEMENTS = 3
+CLOSE_ENOUGH = 0.05  # between logs of scales
+MOST_ROWS_TO_SCAN = 64
+FLATTEST = 0.01  # ε times the usual distance between rows
+SHARPEST = 1.5  # ε times the usual distance to the nearest row
+
+
+def best_scale(
+    error: Callable[[float], float], low: float, start: float, high: float, rows: int
+) -> float:
+    """The scale in [low, high] of least error.
+
+    Walks downhill from `start` along a logarithmic grid, or tries all of it when the rows are few,
+    and then closes in by parabolas.
+    """
+    grid = np.linspace(math.log(low), math.log(high), 2 + int(math.log(high / low) / STEP))
+    tried: dict[float, float] = {}
+
+    def log_error(x: float) -> float:
+        if x not in tried:
+            tried[x] = math.log(min(max(error(math.exp(x)), 1e-300), 1e300))
+        return tried[x]
+
+    reach = len(grid) if rows <= MOST_ROWS_TO_SCAN else 1
+    previous, here = -1, int(np.abs(grid - math.log(start)).argmin())
+    while here != previous:
+        nearby = range(max(here - reach, 0), min(here + reach + 1, len(grid)))
+        previous, here = here, min(nearby, key=lambda i: log_error(grid[i]))
+    for _ in range(REFINEMENTS):
+        x = _next_trial(tried)
+        if min(abs(x - other) for other in tried) < CLOSE_ENOUGH:
+            break
+        log_error(x)
+    return math.exp(min(tried, key=log_error))
+
+
+def _next_trial(tried: dict[float, float]) -> float:
+    """The lowest point of the parabola through the best trial and its two neighbours."""
+    xs = sorted(tried)
+    at = xs.index(min(xs, key=tried.__getitem__))
+    if at in (0, len(xs) - 1):
+        return xs[at]
+    a, b, c = xs[at - 1 : at + 2]
+    left, right = (b - a) * (tried[c] - tried[b]), (c - b) * (tried[a] - tried[b])
+    return b + 0.5 * ((c - b) * right - (b - a) * left) / (left + right) if left + right else b
+
+
+def epsilon_range(U: Array) -> tuple[float, float, float]:
+    """The least, first and greatest ε to try in exp(−(εr)²).
+
+    At the greatest, neighbouring rows still feel each other; past it a fit is spikes on a plain.
+    """
+    usual = math.sqrt(2 * U.var(axis=0).sum())
+    squares = squared_distances(U[:: 1 + len(U) // 100], U)
+    nearest = math.sqrt(np.median(np.partition(squares, 1, axis=1)[:, 1]))
+    high = SHARPEST / min(max(nearest, usual / len(U) ** 2), usual)
+    return FLATTEST / usual, 0.4 / math.sqrt(usual * max(nearest, usual / len(U))), high
