@@ -1,0 +1,116 @@
+"""Sobol indices of a function or model whose inputs are independent and uniform on a box."""
+
+from itertools import combinations
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from surrobench.analysis.blackbox import evaluator, input_names, whole_box
+from surrobench.analysis.pickfreeze import calls_per_point, swapped_points, variance_sums
+from surrobench.analysis.replicates import REPLICATES, Replicates, power_of_two_below
+from surrobench.arrays import Array
+from surrobench.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FEWEST_SAMPLES, MOST_SAMPLES = 2**12, 2**16
+HALF_WIDTH = 0.005
+
+
+class Index(NamedTuple):
+    index: str  # type: ignore[assignment]  # first, second or total
+    inputs: tuple[int, ...]  # from 0
+    value: float
+    low: float
+    high: float
+
+
+def sobol(
+    model_or_function: Any,
+    bounds: Any = None,
+    second_order: bool = True,
+    seed: int = 0,
+    samples: int | None = None,
+) -> "pd.DataFrame":
+    """First-order, second-order and total indices: index, inputs, value, low, high.
+
+    `bounds` holds one [low, high] for each input. It defaults to a function's own box, or to the
+    range of a model's training data. The 95% intervals cover the error of sampling, and not that
+    of the model. See `estimate_indices` for `samples`.
+    """
+    import pandas as pd
+
+    model = model_or_function
+    if bounds is None:
+        bounds = getattr(model, "bounds", getattr(model, "input_bounds_", None))
+    if bounds is None:
+        raise InputError("give bounds: this function or model has no box of its own")
+    bounds = whole_box(model, bounds)
+    names = input_names(model, len(bounds))
+    frame = pd.DataFrame(estimate_indices(model, bounds, second_order, seed, samples))
+    frame["inputs"] = [" ".join(names[i] for i in inputs) for inputs in frame["inputs"]]
+    return frame
+
+
+def estimate_indices(
+    model: Any, bounds: Any, second_order: bool = True, seed: int = 0, samples: int | None = None
+) -> list[Index]:
+    """The indices with 95% intervals, unclipped, and NaN for a constant output.
+
+    Each sample costs 2d + 2 evaluations. `samples` is rounded up to a power of two; by default it
+    doubles until every interval is within ±HALF_WIDTH, or MOST_SAMPLES is reached. A model's own
+    closed form needs no samples, and has intervals of no width.
+    """
+    bounds = whole_box(model, bounds)
+    sizes = _sample_sizes(samples)
+    value = closed_form(model, bounds, second_order)
+    if value is not None:
+        return label(len(bounds), second_order, value, value, value)
+    evaluate, d = evaluator(model), len(bounds)
+
+    def tally(U: Array) -> Array:
+        X = swapped_points(U, bounds)
+        return variance_sums(evaluate(X.reshape(-1, d)).reshape(X.shape[:-1]), second_order)
+
+    replicates = Replicates(tally, 2 * d, d * calls_per_point(d), seed)
+    for size in sizes:
+        replicates.grow_to(size)
+        value, half_width = replicates.ratios(0.95)
+        if not half_width.max() > HALF_WIDTH:
+            break
+    assert value is not None
+    return label(d, second_order, value, value - half_width, value + half_width)
+
+
+def most_calls(dim: int, samples: int | None = None) -> int:
+    """An upper bound on the points at which `estimate_indices` evaluates its function."""
+    return _sample_sizes(samples)[-1] * calls_per_point(dim)
+
+
+def closed_form(model: Any, bounds: Array, second_order: bool) -> Array | None:
+    """The model's own indices, in the order of `label`, where it has them."""
+    offered = hasattr(model, "sobol_indices") and (bounds[:, 0] < bounds[:, 1]).all()
+    found = model.sobol_indices(bounds) if offered else None
+    if found is None:
+        return None
+    first, second, total = found
+    pairs = second[np.triu_indices(len(bounds), 1)] if second_order else []
+    return np.concatenate([first, pairs, total])
+
+
+def label(dim: int, second_order: bool, value: Array, low: Array, high: Array) -> list[Index]:
+    """Names the entries of arrays that hold the first-order, second-order and total indices."""
+    orders = [("first", 1), *([("second", 2)] if second_order else []), ("total", 1)]
+    names = [(kind, inputs) for kind, size in orders for inputs in combinations(range(dim), size)]
+    numbers = (np.column_stack([value, low, high]) + 0.0).tolist()  # adding 0 turns −0 into 0
+    return [Index(*name, *row) for name, row in zip(names, numbers, strict=True)]
+
+
+def _sample_sizes(samples: int | None) -> list[int]:
+    if samples is None:
+        return [2**n for n in range(FEWEST_SAMPLES.bit_length() - 1, MOST_SAMPLES.bit_length())]
+    if not isinstance(samples, Integral) or samples < 1:
+        raise InputError(f"samples must be a whole number from 1, not {samples!r}")
+    return [max(REPLICATES, power_of_two_below(2 * samples - 1))]
