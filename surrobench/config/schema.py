@@ -1,0 +1,237 @@
+"""The keys of a config, their types and their defaults."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationInfo,
+    model_validator,
+)
+
+from surrobench.errors import unknown
+
+MOST_ROWS = 1_000_000
+MOST_INPUTS = 2_000
+Item = TypeVar("Item")
+
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError(f"expected a number, not {str(value).lower()}")
+    return value
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _distinct(values: list[Item]) -> list[Item]:
+    seen = set()
+    for value in values:
+        if value in seen:
+            raise ValueError(f"{value!r} is listed twice")
+        seen.add(value)
+    return values
+
+
+def _ordered(bounds: tuple[float, float]) -> tuple[float, float]:
+    if bounds[0] > bounds[1]:
+        raise ValueError(f"the lower bound {bounds[0]:g} is above the upper bound {bounds[1]:g}")
+    return bounds
+
+
+def _size(text: str) -> str:
+    if not re.fullmatch(r"small|large|[1-9][0-9]{0,11}d?", text):
+        raise ValueError(f"{text!r} is not small, large, a number of points, or a multiple like 20d")
+    return text
+
+
+def _beside_config(path: str, info: ValidationInfo) -> str:
+    folder = (info.context or {}).get("folder")
+    return str(folder / Path(path).expanduser()) if folder and path != "-" else path
+
+
+def _short_for(expand: Callable[[str], dict[str, str]]) -> BeforeValidator:
+    return BeforeValidator(lambda value: expand(value) if isinstance(value, str) else value)
+
+
+Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+Number = Annotated[float, BeforeValidator(_not_a_switch), Field(allow_inf_nan=False)]
+Positive = Annotated[Number, Field(gt=0)]
+Name = Annotated[str, Field(min_length=1)]
+FilePath = Annotated[Name, AfterValidator(_beside_config)]
+Bounds = Annotated[tuple[Number, Number], AfterValidator(_ordered)]
+Size = Annotated[str, AfterValidator(_size)]
+Response = Literal["linear", "nonlinear", "polynomial", "periodic"]
+Many = Annotated[list[Item], BeforeValidator(_as_list)]
+Distinct = Annotated[list[Item], BeforeValidator(_as_list), AfterValidator(_distinct)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        keys = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in given if isinstance(given, dict) else ():
+            if key not in keys:
+                raise UnknownKey(key, str(unknown("key", key, keys)))
+        return given
+
+
+class UnknownKey(ValueError):
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+class FunctionSpec(Section):
+    name: Name
+    label: Name | None = None
+    dim: Annotated[Whole, Field(ge=1, le=MOST_INPUTS)] | None = None
+    uncertain: Distinct[Name] = []
+    response: Response | None = None
+    inputs: Annotated[dict[Name, Bounds], Field(max_length=MOST_INPUTS)] = {}
+    formula: Name | None = None
+    python: Name | None = None
+    command: Annotated[Many[str], Field(min_length=1)] | None = None
+    depends_on: Many[FilePath] = []
+    truth: bool | None = None
+
+    @model_validator(mode="after")
+    def _one_definition(self) -> Self:
+        given = [key for key in ("formula", "python", "command") if getattr(self, key)]
+        if len(given) > 1:
+            raise ValueError(f"give only one of {' and '.join(given)}")
+        if given and not self.inputs:
+            raise ValueError(f"{given[0]} needs inputs, such as inputs: {{a: [0, 1]}}")
+        if self.inputs and not given:
+            raise ValueError("inputs go with a formula, python or command")
+        if given and self.dim:
+            raise ValueError("dim is for catalogue functions; here the inputs set it")
+        return self
+
+
+class DatasetSpec(Section):
+    path: FilePath
+    name: str = ""
+    label: Name | None = None
+    targets: Annotated[Distinct[Name], Field(min_length=1)]
+    inputs: Distinct[Name] = []
+    ignore: Distinct[Name] = []
+    uncertain: Distinct[Name] = []
+    categorical: Distinct[Name] = []
+    groups: Distinct[Name] = []
+    group_size: Annotated[Whole, Field(ge=1)] | None = None
+    test: FilePath | None = None
+    join: FilePath | None = None
+    response: dict[Name, Response] | Response | None = None
+
+    @property
+    def title(self) -> str:
+        stem = "stdin" if self.path == "-" else Path(self.path.removesuffix(".gz")).stem
+        return self.label or self.name or stem
+
+
+class ModelSpec(Section):
+    name: Name | None = None
+    class_: Name | None = Field(None, alias="class")
+    label: Name | None = None
+    params: dict[str, JsonValue] = {}
+    tune: dict[str, Annotated[Many[JsonValue], Field(min_length=1)]] = {}
+
+    @model_validator(mode="after")
+    def _one_definition(self) -> Self:
+        if bool(self.name) == bool(self.class_):
+            raise ValueError("give either name or class")
+        for key in self.params.keys() & self.tune.keys():
+            raise ValueError(f"{key} is under both params and tune")
+        return self
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name or re.split("[.:]", self.class_ or "")[-1]
+
+
+class AccuracySettings(Section):
+    pass
+
+
+class SpanSettings(Section):
+    concepts: Annotated[Whole, Field(ge=1, le=MOST_ROWS)] = 100
+    optimizer: Literal["auto", "cmaes"] = "auto"
+    evaluations: Annotated[Whole, Field(ge=20, le=MOST_ROWS)] = 1000
+    box: Literal["declared", "data"] = "declared"
+
+
+class SensitivitySettings(Section):
+    models: bool = True
+    samples: Annotated[Whole, Field(ge=64, le=MOST_ROWS)] = 4096
+    assume_independent: bool = False
+
+
+class VerdictSettings(Section):
+    good_enough: Positive = 0.3
+
+
+class Studies(Section):
+    accuracy: AccuracySettings = Field(default_factory=AccuracySettings)
+    span: SpanSettings | None = None
+    sensitivity: SensitivitySettings | None = None
+    verdict: VerdictSettings | None = None
+
+
+def _study_settings(given: Any) -> Any:
+    """A study that is only named gets its default settings."""
+    if isinstance(given, dict):
+        return {name: {} if settings is None else settings for name, settings in given.items()}
+    names = given if isinstance(given, list) else [given]
+    return {name: {} for name in names} if all(isinstance(n, str) for n in names) else given
+
+
+class Gate(Section):
+    nrmse_below: Positive
+    problem: Name | None = None
+    sampling: Name | None = None
+    size: Name | None = None
+    n: Whole | None = None
+    noise: Number | None = None
+    model: Name | None = None
+
+
+def _name_or_class(text: str) -> dict[str, str]:
+    return {"class" if re.search("[.:]", text) else "name": text}
+
+
+class Config(Section):
+    seed: Annotated[Whole, Field(ge=0)] = 0
+    replicas: Annotated[Whole, Field(ge=1)] = 50
+    functions: Many[Annotated[FunctionSpec, _short_for(lambda name: {"name": name})]] = []
+    datasets: Many[DatasetSpec] = []
+    sampling: Annotated[Distinct[Name], Field(min_length=1)] = ["lhs"]
+    sample_sizes: Annotated[Distinct[Size], Field(min_length=1)] = ["small"]
+    noise: Annotated[Distinct[Annotated[Number, Field(ge=0)]], Field(min_length=1)] = [0.0]
+    test_size: Annotated[Whole, Field(ge=2, le=MOST_ROWS)] = 1000
+    test_sampling: Name = "lhs"
+    folds: Annotated[Whole, Field(ge=2)] = 10
+    models: Annotated[
+        Many[Annotated[ModelSpec, _short_for(_name_or_class)]], Field(min_length=1)
+    ] = []
+    studies: Annotated[Studies, BeforeValidator(_study_settings)] = Field(default_factory=Studies)
+    timeout: Positive | None = None
+    require: Many[Gate] = []
+
+    @model_validator(mode="after")
+    def _has_a_problem(self) -> Self:
+        if not self.functions and not self.datasets:
+            raise ValueError("give functions or datasets; `surrobench init` prints an example")
+        return self
