@@ -11,11 +11,13 @@ from numpy.random import Generator
 
 from surrobench.arrays import Array
 
+Single = np.float32  # twice as many fit in a vector register
+
 TRIALS_PER_POINT = 40
 FEWEST_TRIALS = 5000
 MOST_WORK = 10**10  # trials × n × dim
-SOFTENING = np.float32(0.02)  # added to squared distances near 1, so that energies cannot overflow
-ONE = np.float32(1)
+SOFTENING = Single(0.02)  # added to squared distances near 1, so that energies cannot overflow
+FAR = Single(100)  # and a cap on them, so that energies cannot underflow, which is slow
 
 compiled = njit(cache=True, fastmath=True, error_model="numpy")
 
@@ -25,7 +27,7 @@ def spread_out(slices: Array, rng: Generator) -> Array:
     n, dim = slices.shape
     trials = min(max(TRIALS_PER_POINT * n, FEWEST_TRIALS), MOST_WORK // (n * dim))
     spacing = n ** (1 - 1 / dim) * (dim / 6) ** 0.5  # about the least distance that can be reached
-    columns = np.ascontiguousarray(slices.T / spacing, dtype=np.float32)
+    columns = np.ascontiguousarray(slices.T / spacing, dtype=Single)
     _exchange(columns, rng.integers(n, size=trials))
     return np.rint(columns.T * spacing)
 
@@ -34,8 +36,8 @@ def spread_out(slices: Array, rng: Generator) -> Array:
 def _exchange(columns: Array, partners: Array) -> None:
     """Pairs the most crowded point with each of `partners`, and makes every exchange that helps."""
     dim, n = columns.shape
-    to_i, to_j = np.empty(n, np.float32), np.empty(n, np.float32)
-    crowding = np.empty(n, np.float32)
+    to_i, to_j = np.empty(n, Single), np.empty(n, Single)
+    crowding = np.empty(n, Single)
     for i in range(n):
         _measure(columns, i, i, to_i)
         crowding[i] = _crowding(to_i)
@@ -62,7 +64,7 @@ def _exchange(columns: Array, partners: Array) -> None:
 
 @compiled
 def _measure(columns: Array, i: int, j: int, squares: Array) -> None:
-    """Squared distances from point i. Those to itself and to j, which no exchange changes, are far."""
+    """Squared distances from point i, with i and j put far away: no exchange changes those two."""
     for m in range(len(squares)):
         squares[m] = SOFTENING
     for k in range(len(columns)):
@@ -74,8 +76,8 @@ def _measure(columns: Array, i: int, j: int, squares: Array) -> None:
 
 
 @compiled
-def _energy_if_exchanged(column: Array, a: float, b: float, to_i: Array, to_j: Array) -> float:
-    total = np.float32(0)
+def _energy_if_exchanged(column: Array, a: Single, b: Single, to_i: Array, to_j: Array) -> Single:
+    total = Single(0)
     for m in range(len(column)):
         change = (b - a) * (a + b - column[m] - column[m])
         total += _energy(to_i[m] + change) + _energy(to_j[m] - change)
@@ -83,16 +85,16 @@ def _energy_if_exchanged(column: Array, a: float, b: float, to_i: Array, to_j: A
 
 
 @compiled
-def _crowding(squares: Array) -> float:
-    total = np.float32(0)
+def _crowding(squares: Array) -> Single:
+    total = Single(0)
     for m in range(len(squares)):
         total += _energy(squares[m])
     return total
 
 
 @compiled
-def _energy(square: float) -> float:
-    power = ONE / min(square, np.float32(100))
+def _energy(square: Single) -> Single:
+    power = Single(1) / (square if square < FAR else FAR)
     for _ in range(4):
         power *= power
     return power

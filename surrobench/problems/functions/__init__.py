@@ -1,5 +1,6 @@
 """The catalogue of test functions, and the suites drawn from it."""
 
+from collections.abc import Sequence
 from numbers import Integral
 
 import numpy as np
@@ -49,7 +50,7 @@ def get_function(name: str, dim: int | None = None) -> Function:
     return Function(name, entry.evaluate, bounds, inputs, entry.tags, entry.source)
 
 
-def _box_in(dim: int, entry: Entry) -> list[tuple[float, float]]:
+def _box_in(dim: int, entry: Entry) -> Sequence[tuple[float, float]]:
     if isinstance(dim, bool) or not isinstance(dim, Integral):
         raise InputError(f"dim must be a whole number, not {dim!r}")
     if dim == entry.dim:
@@ -60,4 +61,4 @@ def _box_in(dim: int, entry: Entry) -> list[tuple[float, float]]:
         raise InputError(
             f"{entry.name} takes a dim from {entry.least_dim} to {MOST_INPUTS}, not {dim}"
         )
-    return entry.box[:1] * dim
+    return [entry.box[0]] * dim

@@ -4,7 +4,7 @@ A formula takes x of shape (d, n), one row an input, so that `x1, x2 = x` names 
 `x.sum(0)` is Σ xᵢ.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,7 +23,7 @@ BLOCK = 32_768  # numbers evaluated at once: a formula's temporaries then stay i
 @dataclass(frozen=True)
 class Entry:
     formula: Callable[[Array], Array]
-    box: list[tuple[float, float]]  # at the default dimension
+    box: Sequence[tuple[float, float]]  # at the default dimension
     tags: tuple[str, ...]
     source: str
     own_box: bool = False  # the box is this project's choice, not the source's
