@@ -1,0 +1,131 @@
+"""How far some columns determine another: a quick, sparse regression on ranks.
+
+Ranks make it blind to units, skew and outliers. The terms are each column's first three powers
+and the products of two columns. All first powers enter if the rows allow it; the other terms
+enter one at a time, for as long as the best one does more than chance would.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betainc
+
+from surrobench.arrays import Array
+
+SAMPLE_ROWS = 600
+MOST_FOR_PRODUCTS = 45  # columns
+MOST_FOR_POWERS = 100
+MOST_EXTRA_TERMS = 25
+CHANCE_OF_A_FALSE_TERM = 0.05
+ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Fit:
+    unexplained: float  # 1 − R², adjusted for the number of terms
+    chance: float  # a bound on the probability of so good a fit from unrelated columns
+    weights: Array  # how much each column contributes
+
+
+def sample_rows(rows: int, most: int = SAMPLE_ROWS) -> Array:
+    """At random, since every k-th row of a grid hides some of its inputs."""
+    return np.sort(np.random.default_rng(0).choice(rows, min(rows, most), replace=False))
+
+
+def standardised(values: Array) -> Array:
+    """Columns of mean 0 and length 1, or all 0 if constant."""
+    centred = values - values[0]
+    centred = centred / np.maximum(np.abs(centred).max(axis=0), np.finfo(float).tiny)
+    centred -= centred.mean(axis=0)
+    return centred / np.maximum(np.linalg.norm(centred, axis=0), ROUNDING)
+
+
+def ranks(values: Array) -> Array:
+    """Standardised ranks of each column, equal for ties."""
+    doubled = [
+        np.searchsorted(ordered, column) + np.searchsorted(ordered, column, side="right")
+        for column, ordered in zip(values.T, np.sort(values, axis=0).T, strict=True)
+    ]
+    return standardised(np.array(doubled, dtype=float).T)
+
+
+def chance_of(left: float, terms: int, freedom: int) -> float:
+    """The F test: the probability that `terms` unrelated terms leave only the share `left`."""
+    if terms < 1 or freedom < 1:
+        return 1.0
+    return float(betainc(freedom / 2, terms / 2, np.clip(left, ROUNDING, 1)))
+
+
+class Regressions:
+    """Fits of any one column of `values` on any of the others."""
+
+    def __init__(self, values: Array, categorical: Iterable[int] = ()) -> None:
+        self.rows, self.columns = values.shape
+        self.ranks = linear = ranks(values)
+        each = np.arange(self.columns)
+        terms, owners = [linear], [(each, each)]
+        for column in categorical:
+            levels = np.unique(values[:, column])[1:]
+            terms.append((values[:, [column]] == levels).astype(float))
+            owners.append((np.full(len(levels), column),) * 2)
+        if self.columns <= MOST_FOR_POWERS:
+            unit = linear * np.sqrt(self.rows / 3)
+            terms += [unit**2, unit**3 - 0.6 * unit]
+            owners += [(each, each)] * 2
+        if self.columns <= MOST_FOR_PRODUCTS:
+            first, second = np.triu_indices(self.columns, 1)
+            terms.append(linear[:, first] * linear[:, second])
+            owners.append((first, second))
+        self._terms = standardised(np.hstack(terms))
+        self._owners = np.hstack(owners)
+        self._products: dict[int, Array] = {}
+
+    def fit(self, column: int, others: Iterable[int]) -> Fit:
+        allowed = np.zeros(self.columns, dtype=bool)
+        allowed[[other for other in others if other != column]] = True
+        usable = allowed[self._owners].all(axis=0)
+        roomy = allowed.sum() <= min(0.7 * self.rows - 2, MOST_FOR_POWERS)
+        forced = np.flatnonzero(allowed).tolist() if roomy else []
+        chosen, left, searches = self._select(column, forced, usable)
+        freedom = self.rows - 1 - len(chosen)
+        weights = np.zeros(self.columns)
+        if chosen:
+            gram = np.array([self._product(term)[chosen] for term in chosen])
+            coefficients = np.linalg.solve(gram, self._product(column)[chosen])
+            np.add.at(weights, self._owners[:, chosen], coefficients**2 / 2)
+        chance = chance_of(left, len(chosen), freedom) * float(usable.sum()) ** searches
+        return Fit(left * (self.rows - 1) / freedom, chance, weights)
+
+    def _select(self, column: int, forced: list[int], usable: Array) -> tuple[list, float, int]:
+        """Forward selection by a Cholesky factor of the terms' Gram matrix, a row a term."""
+        most = min(len(forced) + MOST_EXTRA_TERMS, self.rows - 3)
+        factor = np.empty((max(most, 0), len(usable)))
+        lengths, agreement = usable.astype(float), self._product(column).copy()
+        chosen: list[int] = []
+        left, searches, waiting = 1.0, 0, forced[::-1]
+        while len(chosen) < most and left > ROUNDING:
+            if waiting:
+                term = waiting.pop()
+                if lengths[term] < 1e-6:
+                    continue
+            else:
+                gains = np.where(lengths > 1e-6, agreement**2, 0) / np.maximum(lengths, 1e-6)
+                term = int(gains.argmax())
+                chance = chance_of(1 - gains[term] / left, 1, self.rows - 2 - len(chosen))
+                if not gains[term] or chance * usable.sum() > CHANCE_OF_A_FALSE_TERM:
+                    break
+                searches += 1
+            done, length = factor[: len(chosen)], np.sqrt(lengths[term])
+            factor[len(chosen)] = row = (self._product(term) - done[:, term] @ done) / length
+            step = agreement[term] / length
+            agreement -= step * row
+            lengths -= row**2
+            left -= step**2
+            chosen.append(term)
+        return chosen, max(left, 0.0), searches
+
+    def _product(self, term: int) -> Array:
+        if term not in self._products:
+            self._products[term] = self._terms[:, term] @ self._terms
+        return self._products[term]

@@ -1,0 +1,38 @@
+"""The one reader of users' tables: delimited text or a workbook, plain or in gzip."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from surrobench.errors import InputError
+from surrobench.problems.tables.delimited import text_rows
+from surrobench.problems.tables.grid import grid_of
+from surrobench.problems.tables.layout import names_and_body
+from surrobench.problems.tables.lookup import find_column, record_origin
+from surrobench.problems.tables.numbers import typed_columns
+from surrobench.problems.tables.source import WORKBOOK_MARKS, decode, read_content
+
+__all__ = ["find_column", "read_table"]
+
+
+def read_table(path: str | Path) -> pd.DataFrame:
+    """The table in a file, or on standard input for "-", with rows numbered from 0.
+
+    Columns of numbers are int64 or float64, and all others keep their text. A file that could be
+    read in two ways raises InputError. `attrs` holds the file's name and line numbers.
+    """
+    source = "standard input" if str(path) == "-" else str(path)
+    try:
+        content = read_content(path)
+        if content.startswith(WORKBOOK_MARKS):
+            from surrobench.problems.tables.workbook import sheet_rows
+
+            rows = sheet_rows(content)
+        else:
+            rows = text_rows(decode(content))
+        names, body = names_and_body(grid_of(rows))
+        frame = pd.DataFrame(typed_columns(names, body))
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    record_origin(frame, source, body.lines)
+    return frame
