@@ -38,8 +38,9 @@ def cubic_spline(theta: Array, A: Array, B: Array | None = None) -> Array:
 
 def thin_plate(A: Array, B: Array | None = None) -> Array:
     """r² log r"""
-    squares = squared_distances(A, B)
-    return 0.5 * squares * np.log(squares, out=np.zeros_like(squares), where=squares > 0)
+    K = squared_distances(A, B)
+    _half_x_log_x(K, B is None)
+    return K
 
 
 def linear_spline(scale: float, A: Array, B: Array | None = None) -> Array:
@@ -87,6 +88,13 @@ def _exponentiate(K: Array, triangle: bool, less: float) -> None:
 
 
 @compiled
+def _half_x_log_x(K: Array, triangle: bool) -> None:
+    for i in range(len(K)):
+        for j in range(i + 1 if triangle else K.shape[1]):
+            K[i, j] *= 0.5 * math.log(max(K[i, j], 1e-300))
+
+
+@compiled
 def _cubic_spline(A: Array, columns: Array, triangle: bool, K: Array) -> None:
     for i in range(len(A)):
         end = i + 1 if triangle else K.shape[1]
@@ -115,42 +123,3 @@ def _linear_spline(A: Array, columns: Array, triangle: bool, K: Array) -> None:
                 m = max(0.0, min(u, v))
                 term = u * v + m * (u * v + m * (m * (1 / 3) - 0.5 * (u + v)))
                 K[i, j] += term * (1 + K[i, j])
-
-
-def gaussian_gradient(theta: Array, U: Array, weighted: Array) -> Array:
-    """Σ weightedᵢⱼ ∂ log Rᵢⱼ / ∂ log θ, below the diagonal."""
-    return _gaussian_gradient(np.ascontiguousarray((U * np.sqrt(theta)).T), weighted)
-
-
-def cubic_spline_gradient(theta: Array, U: Array, weighted: Array) -> Array:
-    """Σ weightedᵢⱼ ∂ log Rᵢⱼ / ∂ log θ, below the diagonal."""
-    return _cubic_spline_gradient(np.ascontiguousarray((U * theta).T), weighted)
-
-
-@compiled
-def _gaussian_gradient(columns: Array, weighted: Array) -> Array:
-    gradient = np.zeros(len(columns))
-    for i in range(len(weighted)):
-        row = weighted[i]
-        for k in range(len(columns)):
-            a, b, total = columns[k, i], columns[k], 0.0
-            for j in range(i):
-                total += row[j] * (a - b[j]) ** 2
-            gradient[k] -= total
-    return gradient
-
-
-@compiled
-def _cubic_spline_gradient(columns: Array, weighted: Array) -> Array:
-    gradient = np.zeros(len(columns))
-    for i in range(len(weighted)):
-        row = weighted[i]
-        for k in range(len(columns)):
-            a, b, total = columns[k, i], columns[k], 0.0
-            for j in range(i):
-                x = abs(a - b[j])
-                far, near = max(1 - x, 1e-30), max(0.2 - x, 0.0)
-                slope = 75 * near * near - 3 * far * far
-                total += row[j] * x * slope / (far * far * far - 25 * near * near * near)
-            gradient[k] += total
-    return gradient

@@ -1,29 +1,29 @@
 """Ordinary Kriging."""
 
-from numbers import Real
-
 import numpy as np
-from scipy.optimize import minimize
-from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils._param_validation import StrOptions
 
 from surrobench.arrays import Array
+from surrobench.errors import InputError
 from surrobench.models import gaussian_process as gp
-from surrobench.models import kernels
-from surrobench.models.kernel_model import KernelModel
+from surrobench.models.kernel_model import NOT_NEGATIVE, POSITIVE, KernelModel
+from surrobench.models.likelihood import CORRELATIONS, Likelihood
+from surrobench.models.likelihood_search import Search, least_nugget
 
-KERNELS = {
-    "gaussian": (kernels.gaussian, kernels.gaussian_gradient),
-    "spline": (kernels.cubic_spline, kernels.cubic_spline_gradient),
-}
+GREATEST_THETA = 1e30
 
 
 class Kriging(KernelModel):
-    """A Gaussian process with a constant mean; θ and the nugget maximise the likelihood."""
+    """A Gaussian process with a constant mean; θ and the nugget maximise the likelihood.
+
+    `theta` is one number for all inputs, or one for each, on the unit cube. `nugget` is the
+    variance of the noise over that of the process.
+    """
 
     _parameter_constraints = {
-        "kernel": [StrOptions(set(KERNELS))],
-        "theta": [Interval(Real, 0, None, closed="neither"), "array-like", None],
-        "nugget": [Interval(Real, 0, None, closed="left"), None],
+        "kernel": [StrOptions(set(CORRELATIONS))],
+        "theta": [POSITIVE, "array-like", None],
+        "nugget": [NOT_NEGATIVE, None],
         "random_state": ["random_state"],
     }
 
@@ -39,41 +39,61 @@ class Kriging(KernelModel):
         self.nugget = nugget
         self.random_state = random_state
 
+    def check(self, rows: int, inputs: int) -> None:
+        super().check(rows, inputs)
+        if self.theta is None:
+            return
+        theta = np.asarray(self.theta, dtype=object)
+        numbers = theta.ndim <= 1 and all(value in NOT_NEGATIVE for value in theta.flat)
+        if not (numbers and theta.size and 0 < theta.max() <= GREATEST_THETA):
+            raise InputError(
+                f"theta must hold numbers from 0 to {GREATEST_THETA:g}, not all 0: {self.theta}"
+            )
+
     def _fit(self, U: Array, z: Array) -> None:
-        correlation, gradient = KERNELS[self.kernel]
-        d = U.shape[1]
-
-        def objective(x: Array) -> tuple[float, Array]:
-            theta, nugget = np.exp(x[:-1]), np.exp(x[-1])
-            R = correlation(theta, U)
-            process = gp.condition(R.copy(), z, nugget)
-            assert process
-            W = gp.deviance_slopes(process)
-            slopes = np.append(2 * gradient(theta, U, W * R), nugget * W.trace())
-            return process.deviance / len(z), slopes / len(z)
-
-        bounds = np.log([(1e-6, 1e3)] * d + [(1e-11, 10)])
-        if self.theta is not None:
-            bounds[:-1] = np.log(np.ones(d) * self.theta)[:, None]
-        if self.nugget is not None:
-            bounds[-1] = np.log(max(self.nugget, 1e-11))
-        start = np.clip(np.log([0.5 / d] * d + [1e-3]), *bounds.T)
-        found = minimize(objective, start, jac=True, bounds=bounds, tol=1e-4, method="L-BFGS-B")
-        self.theta_, self.nugget_ = np.exp(found.x[:-1]), float(np.exp(found.x[-1]))
-        self.chosen_ = {"theta": self.theta_.tolist(), "nugget": self.nugget_}
-        process = gp.condition(correlation(self.theta_, U), z, self.nugget_)
-        assert process
-        self.process_ = process
+        theta, nugget, process = self._given_theta(U.shape[1]), self.nugget, None
+        if theta is None or nugget is None:
+            best = Search(Likelihood(self.kernel, U, z), theta, nugget).best()
+            values = np.exp(best.x)
+            theta, nugget, process = values[:-1], float(values[-1]), best.process
+        nugget = max(nugget, least_nugget(len(z)))
+        while process is None:
+            process = gp.condition(CORRELATIONS[self.kernel](theta, U), z, nugget)
+            nugget *= 1 if process else 10
+        self.theta_, self.nugget_, self.process_ = theta, nugget, process
         self.points_, self.weights_, self.offset_ = U, process.weights, process.mean
+        if self.theta is None:
+            self.chosen_["theta"] = self._per_input(theta).tolist()
+        if self.nugget is None:
+            self.chosen_["nugget"] = nugget
+
+    def _given_theta(self, columns: int) -> Array | None:
+        if self.theta is None:
+            return None
+        theta = np.array(self.theta, dtype=float).ravel()
+        if len(theta) in (1, columns):
+            return theta * np.ones(columns)
+        if len(theta) == self.n_features_in_:
+            return theta[self.scaling_.source]
+        raise InputError(
+            f"theta has {len(theta)} values; give one, or one for each of the "
+            f"{self.n_features_in_} inputs"
+        )
+
+    def _per_input(self, theta: Array) -> Array:
+        """With 0 for inputs that were set aside. A categorical input keeps a value a level."""
+        if not np.isnan(self.scaling_.level).all():
+            return theta
+        return np.bincount(self.scaling_.source, theta, minlength=self.n_features_in_)
 
     def _kernel(self, U: Array) -> Array:
-        return KERNELS[self.kernel][0](self.theta_, U, self.points_)
+        return CORRELATIONS[self.kernel](self.theta_, U, self.points_)
 
     def _std(self, U: Array) -> Array:
         return np.sqrt(self._from_kernel(U, lambda r: gp.error_variance(self.process_, r)))
 
     def _covariance(self, A: Array, B: Array) -> Array:
-        between = KERNELS[self.kernel][0](self.theta_, A, B)
+        between = CORRELATIONS[self.kernel](self.theta_, A, B)
         return gp.error_covariance(self.process_, self._kernel(A), self._kernel(B), between)
 
     def _leave_one_out(self) -> Array:
