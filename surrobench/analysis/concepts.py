@@ -73,9 +73,8 @@ def _positions(uncertain: Any, names: list[str]) -> Array:
         ):
             position = int(item)
         else:
-            raise InputError(
-                f"uncertain input {item} is neither a name nor a position from 0 to {len(names) - 1}"
-            )
+            last = len(names) - 1
+            raise InputError(f"uncertain input {item!r} is no name, nor a position 0 to {last}")
         if position in positions:
             raise InputError(f"uncertain input {names[position]} is listed twice")
         positions.append(position)

@@ -20,9 +20,9 @@ from surrobench.metrics import is_constant
 
 NEGLIGIBLE_SHARE = 0.001
 CONFIDENCE = 0.999  # high, because the interval is looked at after every doubling
-HALF_WIDTH = 0.01
+HALF_WIDTH = 0.012
 FEWEST_SAMPLES = 512
-MOST_CALLS = 2**23  # for each of the two estimators
+MOST_CALLS = (2**23, 2**26)  # for the cut residuals, and for the sum of indices
 
 
 class Interaction(NamedTuple):
@@ -51,7 +51,9 @@ def interaction_order(f: Any, bounds: Any, seed: int = 0) -> Interaction:
         order = 1 if share[0] <= NEGLIGIBLE_SHARE else 2 if share[1] <= NEGLIGIBLE_SHARE else 3
         undecided = (np.abs(share - NEGLIGIBLE_SHARE) <= half_width) & [True, order > 1]
         wanted = sharper[undecided | (half_width > HALF_WIDTH)]
-        growing = [i for i in np.unique(wanted) if estimators[i].points < _most_samples(costs[i])]
+        growing = [
+            i for i in np.unique(wanted) if 2 * estimators[i].points * costs[i] <= MOST_CALLS[i]
+        ]
         if not growing:
             first, first_second = (1 - share).tolist()
             return Interaction(first, first_second, order, bool(undecided.any()))
@@ -61,11 +63,7 @@ def interaction_order(f: Any, bounds: Any, seed: int = 0) -> Interaction:
 
 def most_calls(dim: int) -> int:
     """An upper bound on the points at which `interaction_order` evaluates its function."""
-    return 2 * max(MOST_CALLS, FEWEST_SAMPLES * _cut_calls(dim))
-
-
-def _most_samples(cost: int) -> int:
-    return power_of_two_below(MOST_CALLS // cost)
+    return sum(max(most, FEWEST_SAMPLES * _cut_calls(dim)) for most in MOST_CALLS)
 
 
 def _cut_calls(d: int) -> int:

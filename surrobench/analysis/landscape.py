@@ -40,6 +40,12 @@ class Landscapes:
             values[part] = self.evaluate(X.reshape(-1, width)).reshape(-1, count)
         return values * self.signs[:, None]
 
+    def scan(self, U: Array) -> Array:
+        """Values at the same points for all. A concept's minimum and maximum share the calls."""
+        _, first, same = np.unique(self.rows, axis=0, return_index=True, return_inverse=True)
+        same = same.ravel()
+        return self[first](U)[same] * (self.signs * self.signs[first][same])[:, None]
+
 
 @dataclass
 class Best:
@@ -50,6 +56,9 @@ class Best:
 
     def __getitem__(self, which: Array | slice) -> "Best":
         return Best(self.places[which], self.values[which])
+
+    def copy(self) -> "Best":
+        return Best(self.places.copy(), self.values.copy())
 
     def offer(self, which: Array, other: "Best") -> None:
         """Takes the points of `other` that are lower, for the distinct landscapes `which`."""

@@ -28,7 +28,7 @@ def most_evaluations(dim: int) -> int:
 def polish(landscapes: Landscapes, start: Best, ranges: Array, finest: float) -> Best:
     """Descends until probes `finest` apart find nothing. `ranges` gives each landscape's scale."""
     count, k = start.places.shape
-    best = Best(start.places.copy(), start.values.copy())
+    best = start.copy()
     probe = np.full(count, WIDEST_PROBE)
     hessian = np.zeros((count, k, k))
     last_slope, last_step = np.zeros((count, k)), np.zeros((count, k))

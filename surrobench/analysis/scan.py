@@ -11,7 +11,9 @@ from surrobench.analysis.landscape import Best, Landscapes, lowest
 from surrobench.arrays import Array
 
 ROUGH_PROBE, FINE_PROBE = 1e-2, 1e-6
-OVERHANG = 0.1
+OVERHANG = 0.1  # of the scan beyond each side of the box
+SAME_DEPTH = 3e-4  # of the landscape's range
+FEW_VALLEYS = 2
 CMAES_EVALUATIONS = 1000
 
 
@@ -26,9 +28,9 @@ class Effort:
         return self.points >> max(0, 4 - dim)
 
 
-USUAL = Effort(points=512, starts=4, line=17, sweeps=1)
-THOROUGH = Effort(points=2048, starts=16, line=129, sweeps=2)
-EXHAUSTIVE = Effort(points=4096, starts=24, line=1025, sweeps=2)
+USUAL = Effort(points=512, starts=6, line=17, sweeps=1)
+THOROUGH = Effort(points=2048, starts=16, line=257, sweeps=1)
+EXHAUSTIVE = Effort(points=4096, starts=24, line=513, sweeps=2)
 
 
 def scan_points(dim: int, count: int, seed: int) -> Array:
@@ -54,41 +56,72 @@ def _scan_graph(dim: int, count: int, seed: int) -> tuple[Array, Array]:
     return points, KDTree(points).query(points, min(2 * dim + 2, 12) + 1)[1][:, 1:]
 
 
-def search(landscapes: Landscapes, effort: Effort, seed: int) -> tuple[Best, Array]:
-    """The lowest points, and which landscapes look too rugged for this effort.
+def minimise(landscapes: Landscapes, seed: int) -> Best:
+    """The usual search, then a wide one on the landscapes that turn out rugged."""
+    found, ranges, valleys = _explore(landscapes, USUAL, seed)
+    best = _refine(landscapes, found, ranges, USUAL)
+    surprised = found.values - best.values > SAME_DEPTH * ranges
+    again = np.flatnonzero((valleys > FEW_VALLEYS) | surprised)
+    if len(again):
+        best.offer(again, search_widely(landscapes[again], THOROUGH, seed))
+    return best
 
-    The second half of `landscapes` is the first half negated, so one scan serves both.
-    """
-    count, k = len(landscapes), landscapes.dim
+
+def search_widely(landscapes: Landscapes, effort: Effort, seed: int) -> Best:
+    """Also tries CMA-ES, which follows a trend beneath ripples."""
+    found, ranges, _ = _explore(landscapes, effort, seed)
+    best = _refine(landscapes, found, ranges, effort)
+    evolved = cmaes.minimise(landscapes, CMAES_EVALUATIONS, seed)
+    best.offer(np.arange(len(landscapes)), _refine(landscapes, evolved, ranges, effort))
+    return best
+
+
+def most_evaluations(dim: int, effort: Effort) -> int:
+    """An upper bound on what `search_widely` spends on one concept."""
+    scan = 1 + 3 * effort.scan_size(dim) // 2
+    descent = polish.most_evaluations(dim)
+    refinement = effort.sweeps * dim * (effort.line + 1) + descent
+    return scan + 2 * (effort.starts * descent + CMAES_EVALUATIONS + 2 * refinement)
+
+
+def _explore(landscapes: Landscapes, effort: Effort, seed: int) -> tuple[Best, Array, Array]:
+    """The lowest end of several rough descents, the range, and the count of valleys."""
+    k = landscapes.dim
     points, neighbours = _scan_graph(k, effort.scan_size(k), seed)
-    values = landscapes[: count // 2](points)
-    values = np.vstack([values, -values])
+    values = landscapes.scan(points)
     ranges = np.ptp(values, axis=1)
 
-    starts, wanted, valleys = _choose_starts(values, neighbours, effort.starts)
+    starts, wanted = _choose_starts(values, neighbours, effort.starts)
     owner = wanted.nonzero()[0]
     begun = Best(points[starts[wanted]], values[owner, starts[wanted]])
     ended = polish.polish(landscapes[owner], begun, ranges[owner], ROUGH_PROBE)
     places, depths = np.zeros((*starts.shape, k)), np.full(starts.shape, np.inf)
     places[wanted], depths[wanted] = ended.places, ended.values
-    best = lowest(places, depths)
-
-    settled = best.values.copy()
-    for _ in range(effort.sweeps):
-        for axis in range(k):
-            _sweep(landscapes, best, axis, effort.line)
-    best = polish.polish(landscapes, best, ranges, FINE_PROBE)
-    surprised = settled - best.values > 1e-3 * ranges
-    return best, surprised | (valleys > effort.starts)
+    return lowest(places, depths), ranges, _count_valleys(places, depths, ranges)
 
 
-def _choose_starts(values: Array, neighbours: Array, most: int) -> tuple[Array, Array, Array]:
-    """The lowest scan points that no neighbour undercuts: which, how many to use, how many exist."""
+def _count_valleys(places: Array, depths: Array, ranges: Array) -> Array:
+    """The distinct depths, away from the corners: those were scanned, and hide nothing."""
+    inner = ((places > 0) & (places < 1)).any(axis=2)
+    steps = np.diff(np.sort(np.where(inner, depths, np.nan)), axis=1)
+    return inner.any(axis=1) + (steps > SAME_DEPTH * ranges[:, None]).sum(axis=1)
+
+
+def _choose_starts(values: Array, neighbours: Array, most: int) -> tuple[Array, Array]:
+    """The lowest scan points that no neighbour undercuts, and a mask where there are fewer."""
     in_valley = np.ones(values.shape, dtype=bool)
     for neighbour in neighbours.T:
         in_valley &= values <= values[:, neighbour]
     ranked = np.argsort(np.where(in_valley, values, np.inf), axis=1, kind="stable")[:, :most]
-    return ranked, np.take_along_axis(in_valley, ranked, axis=1), in_valley.sum(axis=1)
+    return ranked, np.take_along_axis(in_valley, ranked, axis=1)
+
+
+def _refine(landscapes: Landscapes, start: Best, ranges: Array, effort: Effort) -> Best:
+    best = start.copy()
+    for _ in range(effort.sweeps):
+        for axis in range(landscapes.dim):
+            _sweep(landscapes, best, axis, effort.line)
+    return polish.polish(landscapes, best, ranges, FINE_PROBE)
 
 
 def _sweep(landscapes: Landscapes, best: Best, axis: int, count: int) -> None:
@@ -108,28 +141,3 @@ def _sweep(landscapes: Landscapes, best: Best, axis: int, count: int) -> None:
     deepest = floors.argmin(axis=1)
     U[:, 0, axis] = grid[1 + deepest] + shift[everyone, deepest] / (count - 1)
     best.offer(everyone, Best(U[:, 0], landscapes(U[:, :1])[:, 0]))
-
-
-def search_widely(landscapes: Landscapes, effort: Effort, seed: int) -> Best:
-    """The better of `search` and of CMA-ES, which follows a trend beneath ripples."""
-    best, _ = search(landscapes, effort, seed)
-    ranges = -np.tile(best.values.reshape(2, -1).sum(axis=0), 2)
-    evolved = cmaes.minimise(landscapes, CMAES_EVALUATIONS, seed)
-    best.offer(np.arange(len(landscapes)), polish.polish(landscapes, evolved, ranges, FINE_PROBE))
-    return best
-
-
-def minimise(landscapes: Landscapes, seed: int) -> Best:
-    """The usual search, then a wide one for the concepts that turn out rugged."""
-    best, rugged = search(landscapes, USUAL, seed)
-    again = np.flatnonzero(np.tile(rugged.reshape(2, -1).any(axis=0), 2))
-    if len(again):
-        best.offer(again, search_widely(landscapes[again], THOROUGH, seed))
-    return best
-
-
-def most_evaluations(dim: int, effort: Effort) -> int:
-    """An upper bound on what `search_widely` spends on one concept."""
-    scan = 1 + 3 * effort.scan_size(dim) // 2
-    descents = (effort.starts + 2) * polish.most_evaluations(dim)
-    return scan + 2 * (descents + effort.sweeps * dim * (effort.line + 1) + CMAES_EVALUATIONS)

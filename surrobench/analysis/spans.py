@@ -126,8 +126,9 @@ def _solve(
     proven = np.zeros(count, dtype=bool)
     if exact:
         at_min, at_max, proven = model.extremes(as_input(model, rows), uncertain, bounds)
-        both[:, uncertain] = places = np.vstack([at_min, at_max])
-        best = Best(places, signs * evaluate(both))
+        X = both.copy()
+        X[:, uncertain] = places = np.vstack([at_min, at_max])
+        best = Best(places, signs * evaluate(X))
     unproven = np.flatnonzero(~np.tile(proven, 2))
     if len(unproven):
         found = minimise(Landscapes(evaluate, both, signs, uncertain, bounds)[unproven])
