@@ -1,4 +1,4 @@
-"""The error that a user's mistake raises, and help with wording it."""
+"""The errors that are shown without a traceback, and help with wording them."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Bad usage or input. The command line prints the message, with no traceback."""
+
+
+class Failure(RuntimeError):
+    """Work that was begun and could not be finished. The message says why."""
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:

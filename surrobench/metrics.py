@@ -36,3 +36,13 @@ def errors(truth: Array, predicted: Array) -> dict[str, float]:
     nrmse = rmse / scale
     nmax = float(np.abs(residuals).max()) / scale
     return {"rmse": rmse, "nrmse": nrmse, "nmax": nmax, "r2": 1 - nrmse * nrmse}
+
+
+def extrapolation(X: Array, box: Array) -> Array:
+    """How far each row lies outside the box, as a share of its width along the worst input."""
+    low, high = box.T
+    beyond = np.maximum(np.maximum(low - X, X - high), 0.0)
+    with np.errstate(divide="ignore"):
+        return np.divide(beyond, high - low, out=np.zeros_like(beyond), where=beyond > 0).max(
+            axis=1
+        )

@@ -43,14 +43,18 @@ class Origin:
             raise
 
 
-def load_config(source: str | os.PathLike[str] | Mapping[str, Any]) -> tuple[Config, Origin]:
-    """From a file, from standard input ("-"), or from a dict."""
+def load_config(
+    source: str | os.PathLike[str] | Mapping[str, Any], **overrides: Any
+) -> tuple[Config, Origin]:
+    """From a file, from standard input ("-"), or from a dict. Overrides of None are ignored."""
     if isinstance(source, Mapping):
         values, origin = dict(source), Origin(Path.cwd(), "config")
     else:
         name = "standard input" if source == "-" else str(source)
         values, root = parse(_read(source), name)
         origin = Origin(Path(source).absolute().parent, name, root)
+    if isinstance(values, dict):
+        values |= {key: value for key, value in overrides.items() if value is not None}
     return validate(values, origin), origin
 
 

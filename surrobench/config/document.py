@@ -20,7 +20,9 @@ SCALARS = {
 
 class _Loader(yaml.SafeLoader):
     yaml_implicit_resolvers: ClassVar = {  # type: ignore[misc]
-        None: [(f"tag:yaml.org,2002:{tag}", re.compile(f"({form})$")) for tag, form in SCALARS.items()]
+        None: [
+            (f"tag:yaml.org,2002:{tag}", re.compile(f"({form})$")) for tag, form in SCALARS.items()
+        ]
     }
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:

@@ -50,7 +50,9 @@ def _ordered(bounds: tuple[float, float]) -> tuple[float, float]:
 
 def _size(text: str) -> str:
     if not re.fullmatch(r"small|large|[1-9][0-9]{0,11}d?", text):
-        raise ValueError(f"{text!r} is not small, large, a number of points, or a multiple like 20d")
+        raise ValueError(
+            f"{text!r} is not small, large, a number of points, or a multiple like 20d"
+        )
     return text
 
 

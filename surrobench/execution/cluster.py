@@ -111,7 +111,10 @@ def run_parcel(parcel: bytes) -> tuple[str, Any]:
 
     run_id, drivers_code, task, values = pickle.loads(parcel)
     if drivers_code != code_key():
-        return "failed", "the worker has another version of surrobench, NumPy, SciPy or scikit-learn"
+        return (
+            "failed",
+            "the worker has another version of surrobench, NumPy, SciPy or scikit-learn",
+        )
     thread = threading.get_ident()
     for owner in list(_pools):
         if owner[1] == thread and owner[0] != run_id:  # left by a driver that was killed

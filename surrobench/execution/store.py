@@ -71,6 +71,10 @@ class Store:
         self.db.execute("INSERT OR REPLACE INTO plan VALUES (1, ?)", (json.dumps(plan),))
         self.commit()
 
+    def clear(self) -> None:
+        self.db.execute("DELETE FROM records")
+        self.db.execute("DELETE FROM samples")
+
     def commit_if_due(self) -> None:
         if time.monotonic() - self.committed_at > COMMIT_SECONDS:
             self.commit()

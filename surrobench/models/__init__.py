@@ -10,6 +10,7 @@ class Entry(NamedTuple):
     home: str  # module:class, within this package
     fixed: dict[str, Any]
     summary: str
+    picks_points: bool = False  # has `fit_function` in place of `fit`
 
 
 MODELS = {
@@ -20,9 +21,9 @@ MODELS = {
     "rbf-sp": Entry("rbf:ThinPlateRBF", {}, "Thin-plate spline interpolant"),
     "lssvr-ga": Entry("lssvr:GaussianLSSVR", {}, "Least-squares SVR, Gaussian kernel"),
     "lssvr-sp": Entry("lssvr:SplineLSSVR", {}, "Least-squares SVR, linear spline kernel"),
-    "krg-hdmr": Entry("hdmr:CutHDMR", {"component": "kriging"}, "Cut-HDMR of Kriging components"),
-    "rbf-hdmr": Entry("hdmr:CutHDMR", {"component": "rbf"}, "Cut-HDMR of RBF components"),
-    "svr-hdmr": Entry("hdmr:CutHDMR", {"component": "lssvr"}, "Cut-HDMR of LSSVR components"),
+    "krg-hdmr": Entry("hdmr:CutHDMR", {"component": "kriging"}, "Cut-HDMR by Kriging", True),
+    "rbf-hdmr": Entry("hdmr:CutHDMR", {"component": "rbf"}, "Cut-HDMR by RBF", True),
+    "svr-hdmr": Entry("hdmr:CutHDMR", {"component": "lssvr"}, "Cut-HDMR by LSSVR", True),
     "rf": Entry("forest:Forest", {}, "Random forest"),
     "mars": Entry("mars:Mars", {}, "Multivariate adaptive regression splines"),
     "linear": Entry("polynomial:Polynomial", {"degree": 1}, "Least-squares plane"),

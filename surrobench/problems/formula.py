@@ -64,7 +64,9 @@ def parse_formula(text: str, inputs: tuple[str, ...]) -> Formula:
         with np.errstate(all="ignore"):
             formula(np.ones((2, len(inputs))))
     except SyntaxError as error:
-        raise InputError(f"cannot read the formula at character {error.offset}: {error.msg}") from None
+        raise InputError(
+            f"cannot read the formula at character {error.offset}: {error.msg}"
+        ) from None
     except TypeError:
         raise InputError("a function in the formula has the wrong number of arguments") from None
     except (RecursionError, MemoryError, OverflowError):
@@ -85,5 +87,8 @@ def _check(tree: ast.expr, inputs: tuple[str, ...]) -> None:
         elif isinstance(node, ast.Name):
             if node.id not in inputs and node.id not in CONSTANTS:
                 raise unknown("input", node.id, inputs)
-        elif not isinstance(node, SYNTAX) and type(getattr(node, "value", None)) not in (int, float):
+        elif not isinstance(node, SYNTAX) and type(getattr(node, "value", None)) not in (
+            int,
+            float,
+        ):
             raise InputError(f"a formula may not hold {ast.unparse(node) or type(node).__name__}")

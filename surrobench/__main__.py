@@ -1,0 +1,3 @@
+from surrobench.cli import main
+
+main()

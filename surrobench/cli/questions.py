@@ -1,0 +1,187 @@
+"""The commands that put one model of a table to use: span, sobol, fit and predict."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from surrobench.cli import options, terminal
+from surrobench.cli.terminal import say
+from surrobench.errors import InputError
+
+if TYPE_CHECKING:
+    from surrobench.models.recipe import Recipe
+    from surrobench.problems.dataset import Dataset
+    from surrobench.problems.problem import TableProblem
+    from surrobench.runner.questions import Inquiry
+
+MODEL = options.models(
+    'The model. Of several, or of all with "best", the most accurate is used.  [default: auto]'
+)
+INDICES_WORTH_SHOWING = 0.005
+
+
+@contextmanager
+def _inquiry(
+    models: tuple[str, ...], jobs: int | None, **given: Any
+) -> Iterator[tuple["Inquiry", "Dataset", list["TableProblem"], list["Recipe"]]]:
+    config, origin = options.table_config(
+        given, models=() if "best" in models else models or "auto"
+    )
+    from surrobench.runner.driver import open_pool
+    from surrobench.runner.resolve import recipes_of
+
+    recipes = recipes_of(config, origin)
+    tasks = config.folds * len(recipes) * len(config.datasets[0].targets)
+    with closing(open_pool(jobs, None, tasks)) as pool, terminal.progress_bar() as progress:
+        from surrobench.runner.datasets import load_problems
+        from surrobench.runner.questions import Inquiry
+
+        with options.suggesting_inputs():
+            dataset, problems = load_problems(config.datasets[0])
+        yield Inquiry(config, pool, progress), dataset, problems, recipes
+
+
+@click.command()
+@options.TABLE
+@options.columns("-u", "--uncertain", required=True, help="An uncertain input; repeatable.")
+@click.option("--concepts", metavar="TABLE", help="The designs to judge.  [default: TABLE's rows]")
+@options.BOUNDS
+@MODEL
+@click.option(
+    "--plot", type=options.PATH, metavar="FILE", help="Draw the bands: .svg, .pdf or .png."
+)
+@click.option("--against", metavar="COL", help="The design input along the plot's horizontal axis.")
+def span(
+    concepts: str | None,
+    bounds: dict[str, Any],
+    plot: Path | None,
+    against: str | None,
+    **given: Any,
+) -> None:
+    """The least and greatest prediction of each concept over the uncertain inputs."""
+    if against and not plot:
+        raise InputError("--against goes with --plot FILE")
+    with _inquiry(**given) as (inquiry, dataset, problems, recipes):
+        from surrobench.problems.tables import find_column
+        from surrobench.runner.answers import box_with, concepts_of, span_table
+
+        boxes = [box_with(problem, bounds, problem.uncertain) for problem in problems]
+        shown, X = concepts_of(dataset, concepts, boxes[0])
+        if plot:
+            from surrobench.report.bands import check_plot
+
+            _check_destination(plot, given["path"], given["join"], concepts)
+            check_plot(plot)
+            against = against and find_column(shown, against)
+        table = span_table(inquiry, inquiry.choose(problems, recipes), boxes, shown, X)
+    if plot:
+        from surrobench.report.bands import plot_bands
+
+        plot_bands(table, shown[against] if against else None, plot)
+    held = [name for name in shown if name not in dataset.uncertain][:3]
+    main = ["target", "nominal", "minimum", "maximum", "span", "span_low", "span_high"]
+    terminal.show(table, [*held, *main])
+    _warn_of_extrapolation(table)
+
+
+@click.command()
+@options.TABLE
+@options.BOUNDS
+@MODEL
+@click.option(
+    "--assume-independent", is_flag=True, help="Go on though inputs determine each other."
+)
+def sobol(bounds: dict[str, Any], assume_independent: bool, **given: Any) -> None:
+    """Which inputs matter, by Sobol indices, and which can be dropped."""
+    with _inquiry(**given) as (inquiry, dataset, problems, recipes):
+        from surrobench.runner.answers import box_with, sobol_table
+        from surrobench.runner.datasets import check_independent
+
+        if not assume_independent:
+            check_independent(dataset, "--assume-independent")
+        boxes = [box_with(problem, bounds, range(problem.dim)) for problem in problems]
+        table = sobol_table(inquiry, inquiry.choose(problems, recipes), boxes)
+    if click.get_text_stream("stdout").isatty():
+        table = table[~(table["value"].abs() < INDICES_WORTH_SHOWING)]
+        say(f"Indices under {INDICES_WORTH_SHOWING} are printed only to a pipe or file.")
+    terminal.show(table, ["target", "model", "cv_nrmse", "index", "inputs", "value", "low", "high"])
+
+
+@click.command()
+@options.TABLE
+@click.option("--save", type=options.PATH, metavar="FILE", help="Where to store the model.")
+@click.option("--equation", is_flag=True, help="Print the model: mars, quadratic or linear.")
+@MODEL
+def fit(save: Path | None, equation: bool, models: tuple[str, ...], **given: Any) -> None:
+    """Fit a model to your table, and store it or print its equation."""
+    if not save and not equation:
+        raise InputError("give --save FILE, --equation, or both")
+    if equation and (not models or "best" in models):
+        models = ("linear", "quadratic", "mars")
+    with _inquiry(models, **given) as (inquiry, dataset, problems, recipes):
+        from surrobench.models import storage
+        from surrobench.runner.questions import fitted_model
+
+        if save:
+            _check_destination(save, given["path"], given["join"])
+            storage.check_replaceable(save)
+        for recipe in recipes:
+            if save and not isinstance(recipe.model, str):
+                raise InputError(storage.ONLY_BUILT_IN)
+            if equation and not hasattr(recipe.build(0), "equation"):
+                raise InputError(f"{recipe.label} has no equation; mars, quadratic and linear do")
+        choices = inquiry.choose(problems, recipes)
+        fitted = inquiry.ask(choices, fitted_model, [()] * len(choices))
+    names = [problem.target.name for problem in problems]
+    by_target = dict(zip(names, fitted, strict=True))
+    if save:
+        errors = {name: choice.nrmse for name, choice in zip(names, choices, strict=True)}
+        storage.write_file(
+            storage.ModelFile(by_target, dataset.inputs, dataset.levels, errors), save
+        )
+        say(f"Saved to {save}")
+    if equation:
+        lines = [
+            f"# {name}: " + ", ".join(f"{code} is {level!r}" for code, level in enumerate(levels))
+            for name, levels in dataset.levels.items()
+        ]
+        lines += [f"{name} = {model.equation(dataset.inputs)}" for name, model in by_target.items()]
+        terminal.write("".join(f"{line}\n" for line in lines).encode())
+
+
+@click.command()
+@click.argument("file", type=options.PATH)
+@click.argument("path", metavar="TABLE")
+def predict(file: Path, path: str) -> None:
+    """Add a stored model's predictions to a table."""
+    from surrobench.models.storage import read_file
+    from surrobench.problems.tables import read_table
+    from surrobench.runner.prediction import predict_table
+
+    stored, given = read_file(file), read_table(path)
+    table = predict_table(stored, given)
+    terminal.show(table, [*table.columns[:3], *table.columns[given.shape[1] :]])
+    _warn_of_extrapolation(table)
+
+
+def _check_destination(path: Path, *read: str | None) -> None:
+    if path.is_dir() or not path.parent.is_dir():
+        cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
+        raise InputError(f"cannot write {path}: {cause}")
+    if path.resolve() in [Path(name).resolve() for name in read if name]:
+        raise InputError(f"{path} is one of the tables, and would be lost; choose another name")
+
+
+def _warn_of_extrapolation(table: Any) -> None:
+    outside = table["extrapolation"][table["extrapolation"] > 0]
+    if len(outside):
+        say(
+            f"{len(outside):,} of {len(table):,} rows reach outside the training range, by up to "
+            f"{outside.max():.1%} of its width; see the column `extrapolation`."
+        )
+
+
+COMMANDS = (span, sobol, fit, predict)

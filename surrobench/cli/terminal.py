@@ -1,0 +1,124 @@
+"""Results go to standard output; notes and progress go to standard error."""
+
+import logging
+import os
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+from surrobench.errors import Failure
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_ROWS_SHOWN = 200
+SECONDS_BETWEEN_LOG_LINES = 30
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def say(message: str) -> None:
+    with suppress(OSError):
+        print(_printable(message), file=sys.stderr, flush=True)
+
+
+def show_notes() -> None:
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            say(record.getMessage())
+
+    log = logging.getLogger("surrobench")
+    log.handlers, log.propagate = [Handler()], False
+    log.setLevel(logging.INFO)
+
+
+def write(content: bytes) -> None:
+    try:
+        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # Or Python would fail again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise Failure(f"cannot write to standard output: {error.strerror}") from None
+
+
+def show(table: "pd.DataFrame", main_columns: Sequence[str] = ()) -> None:
+    """Whole as CSV in a pipe; on a terminal, the main columns if it has too many to fit."""
+    if not sys.stdout.isatty():
+        from surrobench.execution.csv_text import to_csv
+
+        write(to_csv(table))
+        return
+    from rich.console import Console
+
+    console = Console()
+    drawn = _drawn(table.head(MOST_ROWS_SHOWN))
+    roomy = console.options.update_width(10**6)
+    too_wide = main_columns and console.measure(drawn, options=roomy).maximum > console.width
+    if too_wide:
+        drawn = _drawn(table.head(MOST_ROWS_SHOWN)[[c for c in table if c in main_columns]])
+    console.print(drawn)
+    if too_wide or len(table) > MOST_ROWS_SHOWN:
+        say(
+            f"Part of a table of {len(table):,} rows and {table.shape[1]} columns; "
+            "a pipe or `> file.csv` gets all of it."
+        )
+
+
+def _drawn(table: "pd.DataFrame") -> Any:
+    import pandas as pd
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    def text(value: Any) -> Text:
+        if pd.isna(value):
+            return Text("")
+        return Text(f"{value:.4g}" if isinstance(value, float) else _printable(str(value)))
+
+    drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for name, dtype in table.dtypes.items():
+        justify: Any = "right" if pd.api.types.is_numeric_dtype(dtype) else "left"
+        drawn.add_column(text(name), justify=justify, overflow="fold")
+    for row in table.itertuples(index=False):
+        drawn.add_row(*map(text, row))
+    return drawn
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar on a terminal, and elsewhere a line now and then."""
+    if not sys.stderr.isatty():
+        yield _progress_lines()
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = [*progress.Progress.get_default_columns(), progress.MofNCompleteColumn()]
+    with progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=stage, completed=done, total=total
+        )
+
+
+def _progress_lines() -> Callable[[str, int, int], None]:
+    last = time.monotonic()
+
+    def note(stage: str, done: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last > SECONDS_BETWEEN_LOG_LINES:
+            last = time.monotonic()
+            say(f"{stage}: {done:,} of {total:,}")
+
+    return note
+
+
+def _printable(text: str) -> str:
+    """Users' text must not steer the terminal."""
+    return CONTROL.sub(lambda found: repr(found[0])[1:-1], text)

@@ -1,0 +1,159 @@
+"""The tables that `span` and `sobol` print."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from surrobench.analysis.sobol import Index
+from surrobench.analysis.spans import find_extremes
+from surrobench.arrays import Array
+from surrobench.errors import InputError
+from surrobench.metrics import extrapolation
+from surrobench.problems.dataset import Dataset, encode_inputs
+from surrobench.problems.problem import TableProblem
+from surrobench.problems.tables import find_column, read_table
+from surrobench.runner.questions import Choice, Inquiry
+from surrobench.seeds import key_of
+from surrobench.studies.sensitivity import table_indices
+
+log = logging.getLogger("surrobench")
+
+Bounds = Mapping[str, tuple[float, float]]
+NEGLIGIBLE_VARIANCE = 0.01  # what the dropped inputs may explain together
+NEGLIGIBLE_AT_WORST = 0.05  # the most that the interval of a dropped input may reach
+
+
+def box_with(problem: TableProblem, bounds: Bounds, varied: Sequence[int]) -> Array:
+    """The range of the data, but for the inputs that are given bounds."""
+    box = problem.box
+    for typed, pair in bounds.items():
+        position = problem.inputs.index(find_column(problem.inputs, typed))
+        if position in problem.categorical:
+            raise InputError(f"--bounds: {typed!r} is categorical, so it has no range")
+        if position not in varied:
+            raise InputError(f"--bounds: {typed!r} is not uncertain; add it with -u")
+        box[position] = pair
+    return box
+
+
+def concepts_of(dataset: Dataset, path: str | None, box: Array) -> tuple[pd.DataFrame, Array]:
+    """The concepts' columns to show, and their inputs as numbers.
+
+    A concept that gives no value for an uncertain input is nominally in the middle of its range.
+    """
+    if path is None:
+        rows = np.unique(np.concatenate([target.rows for target in dataset.targets]))
+        frame = dataset.frame.iloc[rows]
+    else:
+        frame = read_table(path)
+        given = {name.strip().casefold() for name in frame}
+        for name in dataset.uncertain:
+            if name.strip().casefold() not in given:
+                frame[name] = box[dataset.inputs.index(name)].mean()
+    return frame, encode_inputs(frame, dataset.inputs, dataset.levels, "")
+
+
+def span_table(
+    inquiry: Inquiry, choices: list[Choice], boxes: list[Array], concepts: pd.DataFrame, X: Array
+) -> pd.DataFrame:
+    answers = inquiry.ask(choices, _spans, [(X, box) for box in boxes])
+    parts = [
+        _about(choice, pd.DataFrame(found)) for choice, found in zip(choices, answers, strict=True)
+    ]
+    return pd.concat([beside(concepts, part) for part in parts], ignore_index=True)
+
+
+def beside(users: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
+    """Where names clash, the user's column is kept as `<name>_given`."""
+    names = {}
+    for name in users.columns.intersection(added.columns):
+        names[name] = f"{name}_given"
+        while names[name] in users or names[name] in added:
+            names[name] += "_"
+    return pd.concat([users.rename(columns=names).reset_index(drop=True), added], axis=1)
+
+
+def _spans(
+    problem: TableProblem, model: Any, seed: int, concepts: Array, box: Array
+) -> dict[str, Array]:
+    from surrobench.analysis.span_intervals import span_intervals
+
+    uncertain, target = list(problem.uncertain), problem.target
+    bounds = box[uncertain]
+    found = find_extremes(model, concepts, uncertain, bounds, seed=seed)
+    intervals = span_intervals(
+        model, target.X, target.y, concepts, uncertain, bounds, found, problem.categorical, seed
+    )
+    columns = {"nominal": model.predict(concepts)}
+    columns |= {name: getattr(found, name) for name in ("minimum", "maximum", "span")} | intervals
+    for end in ("at_min", "at_max"):
+        for position, places in zip(uncertain, getattr(found, end).T, strict=True):
+            columns[f"{problem.inputs[position]}_{end}"] = places
+    corners = np.stack([concepts, concepts])
+    corners[:, :, uncertain] = bounds.T[:, None]
+    outside = np.maximum(*(extrapolation(corner, problem.box) for corner in corners))
+    return columns | {"optimum_proven": found.proven, "extrapolation": outside}
+
+
+def sobol_table(inquiry: Inquiry, choices: list[Choice], boxes: list[Array]) -> pd.DataFrame:
+    answers = inquiry.ask(choices, _indices, [(box,) for box in boxes])
+    idle = [_negligible(indices) for indices in answers]
+    reduced = [
+        (_without(c.problem, inputs), c.recipe)
+        for c, inputs in zip(choices, idle, strict=True)
+        if inputs
+    ]
+    after = iter(inquiry.cross_validate(reduced))
+    parts = []
+    for choice, indices, inputs in zip(choices, answers, idle, strict=True):
+        names = choice.problem.inputs
+        without = next(after).nrmse if inputs else np.nan
+        _say_what_to_drop(choice, [names[i] for i in inputs], without)
+        part = pd.DataFrame(indices)
+        part["droppable"] = [i.index == "total" and i.inputs[0] in inputs for i in indices]
+        part["inputs"] = [" ".join(names[i] for i in index.inputs) for index in indices]
+        parts.append(_about(choice, part.assign(cv_nrmse_after_dropping=without)))
+    return pd.concat(parts, ignore_index=True)
+
+
+def _indices(problem: TableProblem, model: Any, seed: int, box: Array) -> list[Index]:
+    return table_indices(problem, model, box, True, seed)
+
+
+def _negligible(indices: list[Index]) -> list[int]:
+    totals = sorted((i for i in indices if i.index == "total"), key=lambda index: index.value)
+    small = [index for index in totals[:-1] if index.high < NEGLIGIBLE_AT_WORST]
+    within = np.cumsum([max(index.value, 0) for index in small]) < NEGLIGIBLE_VARIANCE
+    return sorted(index.inputs[0] for index in small[: within.sum()])
+
+
+def _without(problem: TableProblem, dropped: list[int]) -> TableProblem:
+    """Models set a constant input aside."""
+    X = problem.target.X.copy()
+    X[:, dropped] = 0.0
+    return replace(problem, key=key_of(problem.key, dropped), target=replace(problem.target, X=X))
+
+
+def _say_what_to_drop(choice: Choice, names: list[str], without: float) -> None:
+    target = choice.problem.target.name
+    if names:
+        log.info(
+            "%s: these inputs explain under 1%% of the variance together, and can be dropped: %s. "
+            "Without them the cross-validated NRMSE goes from %.2g to %.2g.",
+            *(target, ", ".join(names), choice.nrmse, without),
+        )
+    elif not np.isnan(choice.nrmse):
+        log.info("%s: no input can be dropped.", target)
+
+
+def _about(choice: Choice, table: pd.DataFrame) -> pd.DataFrame:
+    head = {
+        "target": choice.problem.target.name,
+        "model": choice.recipe.label,
+        "cv_nrmse": choice.nrmse,
+    }
+    return pd.concat([pd.DataFrame(head, index=table.index), table], axis=1)

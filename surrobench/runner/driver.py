@@ -1,0 +1,130 @@
+"""One way through: config, plan, samples, cells, records, tables."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from surrobench.errors import InputError
+from surrobench.execution.folder import Folder, locked_folder
+from surrobench.execution.local import LocalPool, usable_cores
+from surrobench.execution.store import FILE_NAME, Store, open_store
+from surrobench.execution.tasks import Pool
+from surrobench.execution.versions import versions
+from surrobench.problems.problem import FunctionProblem
+from surrobench.runner.plan import Plan
+from surrobench.runner.work import Progress, Work
+from surrobench.seeds import key_of
+from surrobench.studies import TABLES, studies_of
+
+log = logging.getLogger("surrobench")
+
+PRELOAD = ("surrobench.runner.cell", "surrobench.studies.accuracy")
+
+
+@contextmanager
+def execute(
+    plan: Plan,
+    out: Path,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    fresh: bool = False,
+    progress: Progress = lambda *_: None,
+    also_writes: Sequence[str] = (),
+) -> Iterator[Folder]:
+    """Computes what `out` lacks and writes its tables. It stays locked inside the `with`."""
+    with ExitStack() as stack:
+        pool = None
+
+        def start(tasks: int) -> Pool:
+            started = stack.enter_context(closing(open_pool(jobs, scheduler, tasks)))
+            plan.check_models()  # while the workers load their libraries
+            return started
+
+        if fresh or not (out / FILE_NAME).exists():  # A bad config must leave `out` as it is.
+            pool = start(len(plan.entries) * plan.config.replicas)
+        folder = stack.enter_context(locked_folder(out))
+        folder.check_free([*also_writes, *(f"{name}.csv" for name in table_names(plan))])
+        store = stack.enter_context(open_store(out / FILE_NAME))
+        if fresh:
+            store.clear()
+        work = Work(plan, store)
+        if work.count or not _is_current(folder, plan):
+            pool = pool or (start(work.count) if work.count else None)
+            _begin(plan, store, folder)
+            if pool:
+                work.do(pool, progress)
+                pool.close()
+            from surrobench.runner.tabulate import write_tables
+
+            write_tables(store, folder)
+        else:
+            log.info("Nothing left to compute.")
+        yield folder
+
+
+def forecast(plan: Plan, out: Path, fresh: bool) -> Iterator[str]:
+    """What `execute` would do, in lines of text. Nothing is written."""
+    plan.check_models()
+    path, replicas = out / FILE_NAME, plan.config.replicas
+    with open_store(path if path.is_file() and not fresh else None) as store:
+        work = Work(plan, store)
+        cells = len(plan.entries) * replicas
+        missing = sum(work.missing_cells(entry.row.record_key) for entry in plan.entries)
+        yield f"problems: {len(plan.problems)}"
+        yield f"models: {len(plan.recipes)}"
+        yield f"replicas: {replicas}"
+        yield f"cells: {cells}"
+        yield f"already done in {out}: {cells - missing}"
+        yield f"to compute: {missing}"
+        for problem in plan.problems:
+            if isinstance(problem, FunctionProblem) and problem.costly:
+                yield f"calls of {problem.label}: at most {work.most_calls(problem)} points"
+
+
+@contextmanager
+def rebuild(out: Path) -> Iterator[Folder]:
+    """Writes the tables of whatever the store in `out` holds, finished or not."""
+    from surrobench.runner.tabulate import write_tables
+
+    if not (out / FILE_NAME).is_file():
+        raise InputError(f"{out} is not a result folder: it has no {FILE_NAME}")
+    with locked_folder(out) as folder, open_store(out / FILE_NAME) as store:
+        if not store.plan():
+            raise InputError(f"{out} holds no results yet")
+        folder.remove_results()
+        folder.update(config=store.plan()["config"])
+        write_tables(store, folder)
+        yield folder
+
+
+def open_pool(jobs: int | None, scheduler: str | None, tasks: int) -> Pool:
+    if scheduler:
+        from surrobench.execution.cluster import ClusterPool
+
+        return ClusterPool(scheduler, log.info)
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs must be at least 1, not {jobs}")
+    return LocalPool(min(jobs or usable_cores(), tasks), PRELOAD)
+
+
+def table_names(plan: Plan) -> list[str]:
+    return [table for name in studies_of(plan.config) for table in TABLES[name]]
+
+
+def _is_current(folder: Folder, plan: Plan) -> bool:
+    manifest = folder.manifest
+    is_whole = manifest.get("complete") and not manifest["failed"]
+    return bool(
+        is_whole
+        and manifest["plan_key"] == key_of(plan.outline)
+        and folder.holds(f"{name}.csv" for name in manifest["tables"])
+    )
+
+
+def _begin(plan: Plan, store: Store, folder: Folder) -> None:
+    """Old tables go first, so that none can outlive the config that it describes."""
+    folder.manifest = {"written_by": "surrobench", "complete": False, "files": folder.files}
+    folder.update(versions=versions(), config=plan.outline["config"])
+    folder.remove_results()
+    store.put_plan(plan.outline)

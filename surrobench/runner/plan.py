@@ -1,0 +1,184 @@
+"""The grid of a config: its rows, and the keys under which their work is stored."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import Any, NamedTuple
+
+from surrobench.config import Origin
+from surrobench.config.schema import MOST_ROWS, Config
+from surrobench.designs import check_design
+from surrobench.errors import InputError
+from surrobench.execution.versions import code_key
+from surrobench.models.recipe import Recipe
+from surrobench.problems.problem import FunctionProblem, Problem, TableProblem
+from surrobench.runner.resolve import problems_of, recipes_of
+from surrobench.seeds import key_of
+from surrobench.studies import WITH_TRUTH, studies_of
+from surrobench.studies.results import About, Row
+
+log = logging.getLogger("surrobench")
+
+MOST_CELLS = 10_000_000
+
+
+class Entry(NamedTuple):
+    row: Row
+    problem: Problem
+    recipe: Recipe
+
+
+@dataclass
+class Plan:
+    config: Config
+    origin: Origin
+    problems: list[Problem]
+    recipes: list[Recipe]
+    entries: list[Entry]
+
+    @cached_property
+    def outline(self) -> dict[str, Any]:
+        """All that is needed, beside the records, to make the tables."""
+        return {
+            "config": self.config.model_dump(mode="json", by_alias=True, exclude_none=True),
+            "problems": {problem.label: _about(problem) for problem in self.problems},
+            "rows": sorted((entry.row for entry in self.entries), key=lambda row: row.key),
+        }
+
+    def check_models(self) -> None:
+        """Slow to start, since it loads the models."""
+        sizes = {(e.recipe.label, e.row.n, e.problem.dim): e.row.problem for e in self.entries}
+        positions = {recipe.label: position for position, recipe in enumerate(self.recipes)}
+        for (label, n, dim), problem in sizes.items():
+            with self.origin.at("models", positions[label]):
+                check_model(self.recipes[positions[label]], problem, n, dim)
+
+
+def make_plan(config: Config, origin: Origin) -> Plan:
+    recipes = recipes_of(config, origin)
+    per_function = len(config.sampling) * len(config.sample_sizes) * len(config.noise)
+    targets = sum(len(dataset.targets) for dataset in config.datasets)
+
+    def check_size(functions: int) -> None:
+        cells = (functions * per_function + targets) * len(recipes) * config.replicas
+        if cells > MOST_CELLS:
+            raise InputError(
+                f"{origin.describe()}the grid has {cells:,} cells, and the limit is 10 million; "
+                "use fewer replicas, or split the config"
+            )
+
+    check_size(len(config.functions))
+    problems = problems_of(config, origin)
+    check_size(len(problems) - targets)
+    entries = []
+    for problem in problems:
+        scenarios = list(_scenarios(problem, config, origin))
+        for (sampling, size, n, noise), recipe in product(scenarios, recipes):
+            if applies(recipe, problem, n, named=bool(config.models)):
+                keys = _keys(config, problem, recipe, sampling, n, noise)
+                row = Row(
+                    problem.label,
+                    sampling,
+                    size,
+                    n,
+                    noise,
+                    recipe.label,
+                    *keys,
+                    recipe.picks_points,
+                )
+                entries.append(Entry(row, problem, recipe))
+    if not entries:
+        check_model(recipes[0], problem.label, scenarios[0][2], problem.dim)
+    return Plan(config, origin, problems, recipes, entries)
+
+
+def check_model(recipe: Recipe, problem: str, n: int, dim: int) -> None:
+    try:
+        recipe.check(n, dim)
+    except InputError as error:
+        raise InputError(f"{recipe.label} on {problem}: {error}") from None
+
+
+def applies(recipe: Recipe, problem: Problem, n: int, named: bool) -> bool:
+    """Where no models are named, those that cannot take a problem are left out of it."""
+    if recipe.picks_points and isinstance(problem, TableProblem):
+        if named:
+            log.info(
+                "Left out: %s on %s, which is no function to call.", recipe.label, problem.label
+            )
+        return False
+    if not named:
+        try:
+            check_model(recipe, problem.label, n, problem.dim)
+        except InputError as error:
+            log.info("Left out: %s.", error)
+            return False
+    return True
+
+
+def points_in(size: str, dim: int) -> int:
+    if size == "small":
+        return 10 * dim
+    if size == "large":
+        return max(3 * (dim + 1) * (dim + 2) // 2, 20 * dim)
+    return int(size[:-1]) * dim if size.endswith("d") else int(size)
+
+
+def box_follows_design(config: Config) -> bool:
+    return bool(config.studies.span and config.studies.span.box == "data")
+
+
+def _scenarios(
+    problem: Problem, config: Config, origin: Origin
+) -> Iterator[tuple[str, str, int, float]]:
+    if isinstance(problem, TableProblem):
+        yield (
+            "cv" if problem.target.X_test is None else "holdout",
+            "all",
+            len(problem.target.y),
+            0.0,
+        )
+        return
+    with origin.at("test_sampling"):
+        check_design(config.test_sampling, config.test_size, problem.dim)
+    for sampling, size in product(config.sampling, config.sample_sizes):
+        n = points_in(size, problem.dim)
+        if n > MOST_ROWS:
+            cause = f"{size} is {n:,} points on {problem.label}, and the limit is 1 million"
+            raise InputError(origin.describe("sample_sizes") + cause)
+        with origin.at("sampling"):
+            check_design(sampling, n, problem.dim)
+        for noise in config.noise:
+            yield sampling, size, n, noise
+
+
+def _keys(
+    config: Config, problem: Problem, recipe: Recipe, sampling: str, n: int, noise: float
+) -> tuple[str, dict[str, tuple[str, bool]]]:
+    """Labels are left out, so that equal work is done once."""
+    studies = config.studies.model_dump(exclude={"verdict": {"good_enough"}})
+    uncertain = problem.uncertain if config.studies.span else None
+    common = [code_key(), config.seed, problem.key, config.test_sampling]
+    on_design = not recipe.picks_points or box_follows_design(config)
+    settings = [recipe.key, studies, uncertain, config.folds, config.test_size]
+    record_key = key_of(common, settings, on_design and sampling, n, noise)
+    truth_keys = {}
+    if isinstance(problem, FunctionProblem) and problem.knows_truth:
+        for name in WITH_TRUTH:
+            if name in studies_of(config):
+                own = (studies[name], uncertain) if name == "span" else None
+                per_design = name == "span" and box_follows_design(config)
+                truth_keys[name] = (
+                    key_of(common, name, own, per_design and [sampling, n]),
+                    per_design,
+                )
+    return record_key, truth_keys
+
+
+def _about(problem: Problem) -> About:
+    if isinstance(problem, TableProblem):
+        target = problem.target
+        return About([*problem.inputs], problem.response, target.name, target.family_description)
+    return About([*problem.inputs], problem.response)

@@ -1,0 +1,120 @@
+"""How far each model's predictions lie from values that it has not seen."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from surrobench.analysis.ranks import EXACT
+from surrobench.arrays import Array
+from surrobench.metrics import errors, rms, spread
+from surrobench.models.base import FEWEST_ROWS
+from surrobench.models.recipe import predict_folds
+from surrobench.problems.problem import TableProblem
+from surrobench.studies.fit import Fit
+from surrobench.studies.frames import standings, table
+from surrobench.studies.results import KEY, Cell, Results, Series
+
+METRICS = ["rmse", "nrmse", "nmax", "r2", "ngmse"]
+SUMMARY = [f"nrmse_{name}" for name in ("mean", "std", "median", "min", "max", "low", "high")]
+CONSTANT = "the output is constant, so NRMSE and Sobol indices are undefined"
+
+
+def measure(fit: Fit) -> dict[str, Any]:
+    truth, predicted = fit.held_out
+    record: dict[str, Any] = {**errors(truth, predicted), "ngmse": _ngmse(fit)}
+    if isinstance(fit.problem, TableProblem):  # for the tests of significance
+        misses = np.abs(predicted - truth) / spread(truth)
+        if not fit.test:
+            record["folds"] = [rms(misses[fold]) for fold in fit.folds]
+        elif fit.replica == 0:
+            record["rows"] = misses
+    return record
+
+
+def _ngmse(fit: Fit) -> float:
+    """Leave-one-out RMSE / std(y); k folds at the chosen parameters where that has no shortcut."""
+    if fit.recipe.picks_points:
+        return math.nan
+    if hasattr(fit.model, "leave_one_out"):
+        return rms(fit.model.leave_one_out()) / spread(fit.y)
+    if min((~fold).sum() for fold in fit.folds) < FEWEST_ROWS:
+        return math.nan
+    model, categorical = fit.model.with_chosen_parameters(), getattr(fit.problem, "categorical", ())
+    predicted = predict_folds(
+        lambda t: model.fit(fit.X[t], fit.y[t], categorical), fit.X, fit.folds
+    )
+    return rms(predicted - fit.y) / spread(fit.y)
+
+
+def tabulate(results: Results) -> dict[str, pd.DataFrame]:
+    series = results.series
+    runs = table(
+        [*KEY, "replica", "status", "evaluations", *METRICS, "params", "message"],
+        ((*s.row.key, c.replica, c.status, *_run(c)) for s in series for c in s.cells),
+    )
+    nrmse = table(
+        [*KEY, "replicas", "failed", *SUMMARY, "nmax_mean", "ngmse_mean"], map(_summary, series)
+    )
+    relative_error = table(
+        [*KEY, "nrmse_relative_error", "nmax_relative_error", "nrmse_mean"],
+        (
+            (*s.row.key, _relative(s, "nrmse"), _relative(s, "nmax"), s.mean("accuracy", "nrmse"))
+            for s in series
+        ),
+    )
+    rmse = table([*KEY, "rmse_mean"], ((*s.row.key, s.mean("accuracy", "rmse")) for s in series))
+    timing = table(
+        [*KEY, "replica", "fit_seconds", "predict_seconds"],
+        ((*s.row.key, c.replica, *_seconds(c)) for s in series for c in s.cells),
+    )
+    return {
+        "runs": runs,
+        "nrmse": nrmse,
+        "relative_error": relative_error,
+        "rank": standings(rmse, "rmse_mean", nrmse["nrmse_mean"], nrmse["failed"]),
+        "timing": timing,
+    }
+
+
+def _run(cell: Cell) -> tuple[Any, ...]:
+    if not cell.record:
+        return (None, *[math.nan] * len(METRICS), "", cell.message)
+    fit, found = cell.record["fit"], cell.record["accuracy"]
+    message = CONSTANT if math.isnan(found["nrmse"]) else ""
+    return (fit["evaluations"], *(found[name] for name in METRICS), fit["params"], message)
+
+
+def _seconds(cell: Cell) -> tuple[float, float]:
+    fit = cell.record.get("fit", {})
+    return fit.get("fit_seconds", math.nan), fit.get("predict_seconds", math.nan)
+
+
+def _summary(series: Series) -> tuple[Any, ...]:
+    return (
+        *(*series.row.key, len(series.done), series.failed),
+        *_statistics(series.values("accuracy", "nrmse")),
+        *(series.mean("accuracy", name) for name in ("nmax", "ngmse")),
+    )
+
+
+def _statistics(values: Array) -> list[float]:
+    """The columns of SUMMARY. The interval is Student's."""
+    count = len(values)
+    if not count:
+        return [math.nan] * len(SUMMARY)
+    mean, std = values.mean(), values.std(ddof=1) if count > 1 else math.nan
+    half = stdtrit(count - 1, 0.975) * std / math.sqrt(count)
+    return [mean, std, np.median(values), values.min(), values.max(), mean - half, mean + half]
+
+
+def _relative(series: Series, metric: str) -> float:
+    """(max − min) / mean over the replicas; 0 for a model that is exact but for rounding."""
+    values = series.values("accuracy", metric)
+    if not len(values):
+        return math.nan
+    return (
+        0.0 if series.values("accuracy", "nrmse").max() < EXACT else np.ptp(values) / values.mean()
+    )

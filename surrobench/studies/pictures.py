@@ -1,0 +1,48 @@
+"""What the report draws of the first replica: fitted surfaces, and predictions of a table."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from surrobench.problems.problem import FunctionProblem
+from surrobench.studies.fit import Fit
+from surrobench.studies.frames import stacked
+from surrobench.studies.results import KEY, Results
+
+GRID_SIDE = 25
+MOST_PREDICTIONS = 2000
+
+
+def measure(fit: Fit) -> dict[str, Any]:
+    problem = fit.problem
+    if fit.replica > 0:
+        return {}
+    if not isinstance(problem, FunctionProblem):
+        observed, predicted = fit.held_out
+        step = -(-len(observed) // MOST_PREDICTIONS)
+        return {"observed": observed[::step], "predicted": predicted[::step]}
+    if problem.dim != 2:
+        return {}
+    low, high = problem.function.bounds.T
+    centres = (np.indices((GRID_SIDE, GRID_SIDE)).reshape(2, -1).T + 0.5) / GRID_SIDE
+    X = low + (high - low) * centres
+    with np.errstate(all="ignore"):
+        true = np.full(len(X), np.nan) if problem.costly else problem.function.evaluate(X)
+    return {"x1": X[:, 0], "x2": X[:, 1], "true": true, "predicted": fit.model.predict(X)}
+
+
+def tabulate(results: Results) -> dict[str, pd.DataFrame]:
+    records = [(s.row.key, s.first("pictures")) for s in results.series]
+    layouts = {
+        "surface": ["x1", "x2", "true", "predicted"],
+        "predictions": ["observed", "predicted"],
+    }
+    tables = {}
+    for name, columns in layouts.items():
+        blocks = [
+            (key, [found[c] for c in columns]) for key, found in records if columns[0] in found
+        ]
+        if blocks:
+            tables[name] = stacked(KEY, columns, blocks)
+    return tables

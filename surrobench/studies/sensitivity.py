@@ -1,0 +1,107 @@
+"""Sobol indices of each fitted model and of the function itself, and its order of interaction."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from surrobench.analysis import interaction, sobol
+from surrobench.arrays import Array
+from surrobench.config.schema import Config
+from surrobench.metrics import rms
+from surrobench.problems.problem import FunctionProblem, TableProblem
+from surrobench.seeds import seed_of
+from surrobench.studies.fit import Fit
+from surrobench.studies.frames import stacked, standings, table
+from surrobench.studies.results import KEY, Results, Series
+
+COLUMNS = ["index", "inputs", "value", "low", "high"]
+ORDER_COLUMNS = ["sum_first", "sum_first_second", "order", "borderline"]
+
+
+def measure(fit: Fit) -> dict[str, Any]:
+    settings, problem = fit.config.studies.sensitivity, fit.problem
+    assert settings
+    if not settings.models:
+        return {}
+    seed = seed_of(fit.config.seed, "sobol", fit.replica)
+    if isinstance(problem, FunctionProblem):
+        box = problem.function.bounds
+        return _record(sobol.estimate_indices(fit.model, box, False, seed, settings.samples))
+    assert isinstance(problem, TableProblem)
+    return _record(table_indices(problem, fit.model, problem.box, False, seed))
+
+
+def table_indices(
+    problem: TableProblem, model: Any, box: Array, second_order: bool, seed: int
+) -> list[sobol.Index]:
+    """With no truth to hold them against, their intervals include the model's own uncertainty."""
+    from surrobench.analysis.sobol_intervals import surrogate_indices
+
+    X, y = problem.target.X, problem.target.y
+    return surrogate_indices(model, X, y, box, problem.categorical, second_order, seed)
+
+
+def truth(config: Config, problem: FunctionProblem, design: Array) -> dict[str, Any]:
+    f, seed = problem.function, seed_of(config.seed, "true sobol")
+    order = interaction.interaction_order(f, f.bounds, seed)
+    return _record(sobol.estimate_indices(f, f.bounds, True, seed)) | order._asdict()
+
+
+def truth_calls(config: Config, problem: FunctionProblem) -> int:
+    return sobol.most_calls(problem.dim) + interaction.most_calls(problem.dim)
+
+
+def _record(indices: list[sobol.Index]) -> dict[str, Any]:
+    return {name: [getattr(index, name) for index in indices] for name in COLUMNS[2:]}
+
+
+def tabulate(results: Results) -> dict[str, pd.DataFrame]:
+    truths = results.truths("sensitivity")
+    blocks = []
+    for problem, about in results.problems.items():
+        if problem in truths:
+            head = (problem, None, None, None, math.nan, "truth", None)
+            blocks.append((head, _columns(truths[problem], _names(about.inputs, True))))
+        names = _names(about.inputs, False)
+        blocks += [
+            ((*s.row.key, cell.replica), _columns(cell.record["sensitivity"], names))
+            for s in results.series
+            if s.row.problem == problem
+            for cell in s.done
+            if cell.record["sensitivity"]
+        ]
+    errors = table([*KEY, "sobol_rmse"], ((*s.row.key, _error(s)) for s in results.series))
+    ranked = standings(
+        errors, "sobol_rmse", errors["sobol_rmse"], [s.failed for s in results.series]
+    )
+    orders = ((problem, *(found[c] for c in ORDER_COLUMNS)) for problem, found in truths.items())
+    return {
+        "sobol": stacked([*KEY, "replica"], COLUMNS, blocks),
+        "sobol_error": ranked.drop(columns="rmse_ratio"),
+        "interaction": table(["problem", *ORDER_COLUMNS], orders).astype({"order": "Int64"}),
+    }
+
+
+def _names(inputs: list[str], second_order: bool) -> list[Array]:
+    dim = len(inputs)
+    unused = np.zeros(2 * dim + second_order * math.comb(dim, 2))
+    indices = sobol.label(dim, second_order, unused, unused, unused)
+    names = [(index.index, " ".join(inputs[i] for i in index.inputs)) for index in indices]
+    return list(np.array(names, dtype=object).T)
+
+
+def _columns(record: dict[str, Any], names: list[Array]) -> list[Array]:
+    return [*names, *(record[name] for name in COLUMNS[2:])]
+
+
+def _error(series: Series) -> float:
+    """The RMSE of the total indices, which come last, averaged over the replicas."""
+    errors = []
+    for cell in series.done:
+        if cell.record["sensitivity"] and "sensitivity" in cell.truth:
+            ours, true = cell.record["sensitivity"]["value"], cell.truth["sensitivity"]["value"]
+            dim = len(ours) // 2
+            errors.append(rms(ours[-dim:] - true[-dim:]))
+    return float(np.mean(errors)) if errors else math.nan

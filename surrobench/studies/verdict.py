@@ -1,0 +1,154 @@
+"""For each target of a table: which model to trust, how far, and whether more runs would help."""
+
+import math
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from surrobench.analysis.ranks import EXACT, LEVEL, holm, rank
+from surrobench.arrays import Array
+from surrobench.metrics import errors
+from surrobench.models.base import FEWEST_ROWS
+from surrobench.models.recipe import predict_folds
+from surrobench.problems.problem import TableProblem
+from surrobench.seeds import seed_of
+from surrobench.studies.fit import Fit, folds_of
+from surrobench.studies.frames import stacked, table
+from surrobench.studies.pairs import difference
+from surrobench.studies.results import KEY, About, Results, Series, by_scenario
+
+SHARES = (0.25, 0.5)  # of the training rows, for the learning curve
+WORTHWHILE_GAIN = 0.1  # of the error, from twice the rows
+NO_SKILL = 0.9  # an NRMSE that differs from the mean's only by chance
+
+
+def measure(fit: Fit) -> dict[str, Any]:
+    if fit.replica > 0 or not isinstance(fit.problem, TableProblem):
+        return {}
+    target = fit.problem.target
+    truth, predicted = fit.held_out
+    trainings = [np.ones(len(fit.y), dtype=bool)] if fit.test else [~fold for fold in fit.folds]
+    curve = [(np.mean([rows.sum() for rows in trainings]), errors(truth, predicted)["nrmse"])]
+    turns = np.random.default_rng(seed_of(fit.config.seed, "curve")).random(len(fit.y))
+    turns = turns[np.unique(target.groups, return_inverse=True)[1]]
+    for share in reversed(SHARES):
+        kept = turns <= np.quantile(turns, share)
+        sizes = [(rows & kept).sum() for rows in trainings]
+        if min(sizes) > FEWEST_ROWS:
+            curve.insert(0, (np.mean(sizes), errors(truth, _predict_from(fit, kept))["nrmse"]))
+    record: dict[str, Any] = dict(zip(["rows", "nrmse"], np.array(curve).T, strict=True))
+    if target.families is not None:
+        folds = folds_of(target.families, fit.config, 0)
+        record["family_nrmse"] = errors(fit.y, predict_folds(fit.refit, fit.X, folds))["nrmse"]
+    return record
+
+
+def _predict_from(fit: Fit, kept: Array) -> Array:
+    if fit.test:
+        return fit.refit(kept).predict(fit.test[0])
+    return predict_folds(lambda rows: fit.refit(rows & kept), fit.X, fit.folds)
+
+
+@dataclass
+class Verdict:
+    problem: str
+    target: str | None
+    best_model: str | None = None
+    tied: str = ""
+    rmse: float = math.nan
+    nrmse: float = math.nan
+    good_enough: bool = False
+    threshold: float = math.nan
+    more_runs_help: bool | None = None
+    half_runs_nrmse: float = math.nan
+    families: str | None = None
+    family_nrmse: float = math.nan  # of the best model
+    family_model: str | None = None  # the best for new families
+    family_model_nrmse: float = math.nan
+
+
+def tabulate(results: Results) -> dict[str, pd.DataFrame]:
+    assert results.config.studies.verdict
+    threshold = results.config.studies.verdict.good_enough
+    series = [s for s in results.series if results.problems[s.row.problem].target]
+    verdicts = [
+        _judge(s, results.problems[s[0].row.problem], threshold) for s in by_scenario(series)
+    ]
+    curves = [(s.row.key, s.first("verdict")) for s in series if s.first("verdict")]
+    return {
+        "verdict": table(
+            [*(field.name for field in fields(Verdict)), "verdict"],
+            ((*asdict(verdict).values(), _sentence(verdict)) for verdict in verdicts),
+        ),
+        "learning_curve": stacked(
+            KEY,
+            ["rows", "nrmse"],
+            ((key, [found["rows"], found["nrmse"]]) for key, found in curves),
+        ),
+    }
+
+
+def _judge(models: list[Series], about: About, threshold: float) -> Verdict:
+    verdict = Verdict(models[0].row.problem, about.target, threshold=threshold)
+    models = [s for s in models if s.done]
+    if not models:
+        return verdict
+    ranks = rank(
+        np.array([s.mean("accuracy", "rmse") for s in models]), np.array([s.failed for s in models])
+    )
+    best, *others = (models[i] for i in np.argsort(ranks, kind="stable"))
+    verdict.best_model, verdict.tied = best.row.model, ", ".join(_tied(best, others))
+    verdict.rmse, verdict.nrmse = best.mean("accuracy", "rmse"), best.mean("accuracy", "nrmse")
+    verdict.good_enough = verdict.nrmse <= threshold or verdict.rmse == 0
+    curve = best.first("verdict").get("nrmse", [])
+    if len(curve) > 1 and verdict.nrmse > EXACT:
+        verdict.half_runs_nrmse = curve[-2]
+        gains = curve[-1] < (1 - WORTHWHILE_GAIN) * min(curve[-2], 1.0)
+        verdict.more_runs_help = bool(gains and curve[-1] < NO_SKILL)
+    by_family = {s.row.model: s.first("verdict").get("family_nrmse", math.nan) for s in models}
+    if not math.isnan(by_family[best.row.model]):
+        verdict.families, verdict.family_nrmse = about.families, by_family[best.row.model]
+        verdict.family_model = pd.Series(by_family).idxmin()
+        verdict.family_model_nrmse = by_family[verdict.family_model]
+    return verdict
+
+
+def _tied(best: Series, others: list[Series]) -> list[str]:
+    """Those that are not significantly worse, with Holm's correction over these comparisons."""
+    found = {s.row.model: difference(best, s) for s in others if s.failed <= best.failed}
+    tests = {model: test for model, test in found.items() if test}
+    adjusted = holm(np.array([test.p_value for test in tests.values()]))
+    return [
+        m for (m, t), p in zip(tests.items(), adjusted, strict=True) if p >= LEVEL or t.lean >= 0
+    ]
+
+
+def _sentence(v: Verdict) -> str:
+    if v.best_model is None:
+        return f"{v.target}: no model is good enough, since none could be fitted."
+    if math.isnan(v.nrmse):
+        return f"{v.target}: the values to predict are constant, so NRMSE is undefined."
+    error = f"a typical error of {v.rmse:.3g} (NRMSE {v.nrmse:.2g}; the limit is {v.threshold:g})"
+    if v.good_enough:
+        parts = [f"{v.target}: {v.best_model} is best and is good enough, with {error}."]
+    else:
+        parts = [f"{v.target}: no model is good enough. The best, {v.best_model}, has {error}."]
+    if v.tied:
+        parts.append(f"Tied with it: {v.tied}.")
+    if v.families:
+        parts.append(
+            f"That is for new rows; for new families (rows {v.families}) its NRMSE is "
+            f"{v.family_nrmse:.2g}"
+            + (
+                f", and that of {v.family_model} {v.family_model_nrmse:.2g}"
+                if v.family_model != v.best_model
+                else ""
+            )
+            + (": no model can be trusted there." if v.family_model_nrmse > v.threshold else ".")
+        )
+    if v.more_runs_help is not None:
+        advice = "More runs would help" if v.more_runs_help else "More runs would help little"
+        parts.append(f"{advice}: with half of them the NRMSE is {v.half_runs_nrmse:.2g}.")
+    return " ".join(parts)
