@@ -16,8 +16,17 @@ BLOCK_ENTRIES = 2**16  # a block of kernel values this size stays in the process
 FEWEST_BLOCK_ROWS = 128
 FEWEST_ROWS_TO_SMOOTH = 6  # with fewer, noise cannot be told from signal
 
-POSITIVE = Interval(Real, 0, None, closed="neither")
-NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
+# Bounded, so that no power of a parameter overflows.
+POSITIVE = Interval(Real, 1e-30, 1e30, closed="both")
+NOT_NEGATIVE = Interval(Real, 0, 1e30, closed="both")
+
+
+def sharpest(rows: int) -> float:
+    """The greatest θh² in exp(−θh²) that tuning may choose, h being the gap between neighbours.
+
+    Past it a fit is spikes on a plain, which a handful of rows is always apt to favour.
+    """
+    return min(2.0, rows / 5)
 
 
 class KernelModel(Surrogate):

@@ -34,7 +34,8 @@ def least_ridge(rows: int, largest: float) -> float:
 
 
 def largest_entry(K: Array) -> float:
-    return max(float(K.max()), -float(K.min()))
+    """1 where all are 0, as between two points a unit apart under the thin-plate kernel."""
+    return max(float(K.max()), -float(K.min())) or 1.0
 
 
 def solve(K: Array, z: Array, ridge: float, basis: Array | None = None) -> Solution:

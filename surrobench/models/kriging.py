@@ -10,8 +10,6 @@ from surrobench.models.kernel_model import NOT_NEGATIVE, POSITIVE, KernelModel
 from surrobench.models.likelihood import CORRELATIONS, Likelihood
 from surrobench.models.likelihood_search import Search, least_nugget
 
-GREATEST_THETA = 1e30
-
 
 class Kriging(KernelModel):
     """A Gaussian process with a constant mean; θ and the nugget maximise the likelihood.
@@ -45,10 +43,8 @@ class Kriging(KernelModel):
             return
         theta = np.asarray(self.theta, dtype=object)
         numbers = theta.ndim <= 1 and all(value in NOT_NEGATIVE for value in theta.flat)
-        if not (numbers and theta.size and 0 < theta.max() <= GREATEST_THETA):
-            raise InputError(
-                f"theta must hold numbers from 0 to {GREATEST_THETA:g}, not all 0: {self.theta}"
-            )
+        if not (numbers and theta.any()):
+            raise InputError(f"theta must hold numbers from 0 to 1e30, not all 0: {self.theta}")
 
     def _fit(self, U: Array, z: Array) -> None:
         theta, nugget, process = self._given_theta(U.shape[1]), self.nugget, None

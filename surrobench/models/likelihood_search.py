@@ -3,7 +3,7 @@
 import numpy as np
 
 from surrobench.arrays import Array
-from surrobench.models.kernel_model import FEWEST_ROWS_TO_SMOOTH
+from surrobench.models.kernel_model import FEWEST_ROWS_TO_SMOOTH, sharpest
 from surrobench.models.kernel_system import ROUNDING
 from surrobench.models.kernels import compiled
 from surrobench.models.likelihood import Likelihood, Trial
@@ -12,7 +12,6 @@ from surrobench.models.likelihood import Likelihood, Trial
 # the mean squared distance between rows.
 STARTS = ((1.0, 1e-2), (0.1, 1e-4), (0.01, 1e-8), (4.0, 1e-2))
 LEAST_ROUGHNESS = 1e-9
-NEIGHBOUR_ROUGHNESS = 2.0  # the most, times the squared gap between an input's values
 GREATEST_NUGGET = 10.0
 
 RESTARTS = 3
@@ -37,7 +36,7 @@ class Search:
         n, d = likelihood.U.shape
         self.likelihood, self.spline = likelihood, likelihood.kernel == "spline"
         self.strides = np.append(np.full(d, 0.5 if self.spline else 1.0), NUGGET_STRIDE)
-        most = NEIGHBOUR_ROUGHNESS / _usual_gaps(likelihood.U) ** 2
+        most = sharpest(n) / _usual_gaps(likelihood.U) ** 2
         self.low = self._point(np.full(d, LEAST_ROUGHNESS), least_nugget(n))
         self.high = self._point(most, GREATEST_NUGGET)
         if theta is not None:
@@ -111,10 +110,7 @@ class Search:
 
 
 def _usual_gaps(U: Array) -> Array:
-    """The median gap between the distinct values of each input.
-
-    Correlation that dies within it makes a fit of spikes, which predicts the mean between them.
-    """
+    """The median gap between the distinct values of each input."""
     gaps = np.sort(np.diff(np.sort(U, axis=0), axis=0), axis=0)
     repeats = (gaps < 1e-9).sum(axis=0)
     return np.maximum(gaps[(repeats + len(gaps) - 1) // 2, np.arange(U.shape[1])], 1e-9)

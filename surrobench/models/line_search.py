@@ -6,23 +6,22 @@ from collections.abc import Callable
 import numpy as np
 
 from surrobench.arrays import Array
+from surrobench.models.kernel_model import sharpest
 from surrobench.models.kernels import squared_distances
 
 STEP = math.log(2.2)
 REFINEMENTS = 3
 CLOSE_ENOUGH = 0.05  # between logs of scales
-MOST_ROWS_TO_SCAN = 64
 FLATTEST = 0.01  # ε times the usual distance between rows
-SHARPEST = 1.5  # ε times the usual distance to the nearest row
 
 
 def best_scale(
-    error: Callable[[float], float], low: float, start: float, high: float, rows: int
+    error: Callable[[float], float], low: float, start: float, high: float, scan: bool
 ) -> float:
     """The scale in [low, high] of least error.
 
-    Walks downhill from `start` along a logarithmic grid, or tries all of it when the rows are few,
-    and then closes in by parabolas.
+    Walks downhill from `start` along a logarithmic grid, or with `scan` tries all of it, and then
+    closes in by parabolas.
     """
     grid = np.linspace(math.log(low), math.log(high), 2 + int(math.log(high / low) / STEP))
     tried: dict[float, float] = {}
@@ -32,7 +31,7 @@ def best_scale(
             tried[x] = math.log(min(max(error(math.exp(x)), 1e-300), 1e300))
         return tried[x]
 
-    reach = len(grid) if rows <= MOST_ROWS_TO_SCAN else 1
+    reach = len(grid) if scan else 1
     previous, here = -1, int(np.abs(grid - math.log(start)).argmin())
     while here != previous:
         nearby = range(max(here - reach, 0), min(here + reach + 1, len(grid)))
@@ -57,12 +56,9 @@ def _next_trial(tried: dict[float, float]) -> float:
 
 
 def epsilon_range(U: Array) -> tuple[float, float, float]:
-    """The least, first and greatest ε to try in exp(−(εr)²).
-
-    At the greatest, neighbouring rows still feel each other; past it a fit is spikes on a plain.
-    """
-    usual = math.sqrt(2 * U.var(axis=0).sum())
-    squares = squared_distances(U[:: 1 + len(U) // 100], U)
+    """The least, first and greatest ε to try in exp(−(εr)²)."""
+    n, usual = len(U), math.sqrt(2 * U.var(axis=0).sum())
+    squares = squared_distances(U[:: 1 + n // 100], U)
     nearest = math.sqrt(np.median(np.partition(squares, 1, axis=1)[:, 1]))
-    high = SHARPEST / min(max(nearest, usual / len(U) ** 2), usual)
-    return FLATTEST / usual, 0.4 / math.sqrt(usual * max(nearest, usual / len(U))), high
+    nearest = min(max(nearest, usual / n**2), usual)
+    return FLATTEST / usual, 0.4 / math.sqrt(usual * nearest), math.sqrt(sharpest(n)) / nearest

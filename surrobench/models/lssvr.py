@@ -12,6 +12,7 @@ from surrobench.models.kernel_model import FEWEST_ROWS_TO_SMOOTH, POSITIVE, Kern
 from surrobench.models.kernel_system import RidgePath, largest_entry, least_ridge, solve
 from surrobench.models.line_search import best_scale, epsilon_range
 
+MOST_ROWS_TO_SCAN = 64
 GREATEST_RIDGE = 100  # over the kernel's largest entry
 COARSE_RIDGES = 15
 FINE_RIDGES = np.array([-0.6, -0.4, -0.2, 0.2, 0.4, 0.6])  # in steps of the coarse grid
@@ -48,7 +49,8 @@ class LSSVR(KernelModel):
 
         size = getattr(self, self.size_name)
         if size is None:
-            size = self.chosen_[self.size_name] = best_scale(error, *self._size_range(U), len(U))
+            size = best_scale(error, *self._size_range(U), len(U) <= MOST_ROWS_TO_SCAN)
+            self.chosen_[self.size_name] = size
         elif self.gamma is None:
             error(size)
         self.size_, self.gamma_ = float(size), float(self.gamma or gammas[size])

@@ -10,6 +10,7 @@ from surrobench.models.kernel_system import Solution, solve
 from surrobench.models.line_search import best_scale, epsilon_range
 
 MISFIT_PENALTY = 100
+MOST_ROWS_TO_SCAN = 1000
 DEPENDENT = 1e-7  # a direction in which the rows spread this much less than in the widest
 
 
@@ -41,7 +42,7 @@ class GaussianRBF(KernelModel):
             return rms(found.residuals) + MISFIT_PENALTY * misfit
 
         if self.epsilon is None:
-            self.epsilon_ = best_scale(error, *epsilon_range(U), rows=len(U))
+            self.epsilon_ = best_scale(error, *epsilon_range(U), len(U) <= MOST_ROWS_TO_SCAN)
             self.chosen_["epsilon"] = self.epsilon_
         else:
             self.epsilon_ = float(self.epsilon)
