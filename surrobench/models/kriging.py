@@ -42,8 +42,8 @@ class Kriging(KernelModel):
         if self.theta is None:
             return
         theta = np.asarray(self.theta, dtype=object)
-        numbers = theta.ndim <= 1 and all(value in NOT_NEGATIVE for value in theta.flat)
-        if not (numbers and theta.any()):
+        numbers = all(NOT_NEGATIVE.is_satisfied_by(value) for value in theta.flat)
+        if not (numbers and theta.ndim <= 1 and theta.any()):
             raise InputError(f"theta must hold numbers from 0 to 1e30, not all 0: {self.theta}")
 
     def _fit(self, U: Array, z: Array) -> None:

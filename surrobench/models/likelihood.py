@@ -49,8 +49,8 @@ class Likelihood:
         v[-1] = self.z - process.mean
         white = _whiten(process, v)
         gram = white @ white.T
-        of_variance = gram[-1, :-1]
-        information = gram[:-1, :-1] - of_variance[:, None] * (of_variance / gram[-1, -1])
+        of_variance = gram[-1, :-1] / np.sqrt(max(gram[-1, -1], gp.TINY))
+        information = gram[:-1, :-1] - of_variance[:, None] * of_variance
         return gradient, information / process.variance
 
     def overlooked(self, trial: Trial) -> Array:
