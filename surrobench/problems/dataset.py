@@ -13,7 +13,6 @@ from surrobench.problems.audit.dependence import dependent_sets
 from surrobench.problems.audit.families import labels_of, united
 from surrobench.problems.audit.outputs import OutputsAmongInputs, find_outputs
 from surrobench.problems.audit.rows import Kinship, relate_rows
-from surrobench.problems.audit.wording import counted, listed
 from surrobench.problems.tables import read_table
 from surrobench.problems.tables.join import join_tables
 from surrobench.problems.tables.lookup import lines_of, place_of, source_of
@@ -23,6 +22,7 @@ from surrobench.problems.tables.values import (
     labels_in,
     numbers_in,
 )
+from surrobench.problems.tables.wording import counted, listed
 from surrobench.problems.target import Target
 
 __all__ = ["Dataset", "OutputsAmongInputs", "Target", "encode_inputs", "load_dataset"]

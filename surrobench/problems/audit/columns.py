@@ -11,7 +11,7 @@ from surrobench.errors import InputError
 from surrobench.problems.audit.dependence import find_copies
 from surrobench.problems.audit.families import labels_of
 from surrobench.problems.audit.fits import Regressions, chance_of, sample_rows
-from surrobench.problems.tables.lookup import place_of
+from surrobench.problems.tables.lookup import folded, place_of
 from surrobench.problems.tables.numbers import is_missing, is_number
 from surrobench.problems.tables.values import (
     encode_inputs,
@@ -72,6 +72,7 @@ def choose_inputs(
         elif _holds_numbers(frame, name, found, named):
             continue
         elif named or 1 < len(found) <= min(FEW_LEVELS, max(len(column) / 2, 2)):
+            _check_spellings(frame, name, found)
             levels[name] = found
         else:
             aside[name] = "labels"
@@ -106,6 +107,19 @@ def _holds_numbers(frame: pd.DataFrame, name: str, levels: tuple[str, ...], name
             f"number with a unit{CATEGORY_HINT}"
         )
     return False
+
+
+def _check_spellings(frame: pd.DataFrame, name: str, levels: tuple[str, ...]) -> None:
+    spellings: dict[str, str] = {}
+    for level in levels:
+        other = spellings.setdefault(folded(level).rstrip("."), level)
+        if other != level:
+            cells = labels_in(frame[name])
+            rare, usual = sorted((level, other), key=cells.count)
+            raise InputError(
+                f"{place_of(frame, cells.index(rare), name)}: {rare!r} is nearly {usual!r}; spell "
+                "them alike or, if they do differ, name the column as categorical"
+            )
 
 
 def _set_aside_run_numbers(columns: Columns, Y: Array) -> None:
@@ -147,9 +161,9 @@ def _has_effect(X: Array, Y: Array, column: int) -> bool:
             return True  # too few rows to tell, and losing an input is the worse mistake
         regressions = Regressions(np.c_[X[rows], y[rows]])
         without = regressions.fit(count, set(range(count)) - {column}).unexplained
-        share = regressions.fit(count, range(count)).unexplained / max(without, 1e-12)
-        alone = regressions.fit(count, [column])
-        by_itself = alone.chance < 1e-3
-        if by_itself or without > 1e-6 and chance_of(share, 1, len(rows) - count - 1) < 1e-3:
+        full = regressions.fit(count, range(count))
+        gain = min(without - full.unexplained, full.weights[column])
+        beside_others = chance_of(1 - gain / max(without, 1e-6), 1, len(rows) - count - 1)
+        if min(beside_others, regressions.fit(count, [column]).chance) < 1e-3:
             return True
     return False

@@ -6,7 +6,13 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from surrobench.arrays import Array
-from surrobench.problems.audit.fits import Regressions, chance_of, sample_rows, standardised
+from surrobench.problems.audit.fits import (
+    Regressions,
+    are_stratified,
+    chance_of,
+    sample_rows,
+    standardised,
+)
 
 MOST_LEVELS = 30
 CHANCE_OF_A_FALSE_ALARM = 1e-4
@@ -66,7 +72,7 @@ def _linear_links(X: Array) -> Array:
     for column in range(count):
         shares = basis[:size] @ columns[:, column]
         residual = columns[:, column] - shares @ basis[:size]
-        left, weights = residual @ residual, shares @ recipes[:size]
+        left, weights = float(residual @ residual), shares @ recipes[:size]
         if left > LINEAR_TOLERANCE:
             basis[size], recipes[size] = residual, -weights
             recipes[size, column] = 1
@@ -82,7 +88,7 @@ def _smooth_links(X: Array) -> Array:
     """Each column that a regression on the others nearly explains, with those that count."""
     count = X.shape[1]
     regressions, links = Regressions(X), np.zeros((count, count), dtype=bool)
-    for column in range(count):
+    for column in np.flatnonzero(~are_stratified(X)).tolist():
         if len(np.unique(X[:, column])) <= len(X) / 4:
             continue  # a polynomial can pass through a few levels by chance
         fit = regressions.fit(column, range(count))

@@ -47,13 +47,13 @@ def family_columns(X: Array) -> list[int]:
         while True:
             others = [at for at in repeating if at not in members]
             kinship = {at: _kinship(labels, codes[at]) for at in others}
-            close = [at for at in others if kinship[at] >= 0.7]
+            close = [at for at in others if kinship[at] >= (0.3 if members[1:] else 0.7)]
             if not close:
                 break
             members += close
             labels = labels_of(sample[:, members])
         tried.update(members)
-        if len(members) > 1 and max(kinship.values(), default=0) < 0.3 and _pairs(labels) >= 12:
+        if len(members) > 1 and _pairs(labels) >= 12:
             families = labels_of(X[:, members]).max() + 1
             if FEWEST_FAMILIES <= families <= len(X) / SMALLEST_FAMILY:
                 return sorted(members)
@@ -67,9 +67,14 @@ def block_size(X: Array) -> int | None:
     for size in range(SMALLEST_FAMILY, min(len(X) // FEWEST_FAMILIES, LARGEST_BLOCK) + 1):
         if shared.mean() < 0.2 or shared[size - 1 :: size].mean() > 0.3 * shared.mean():
             continue
-        blocks = np.arange(len(X)) // size
         codes = [pd.factorize(column)[0] for column in X.T]
-        private = sum(2 * _pairs(_refined(blocks, column)) > _pairs(column) for column in codes)
+        within, doubled = (
+            np.array([_pairs(_refined(np.arange(len(X)) // span, column)) for column in codes])
+            for span in (size, 2 * size)
+        )
+        if doubled.sum() > 1.15 * within.sum():
+            continue  # halves of a block, as in a Saltelli design
+        private = (2 * within > [_pairs(column) for column in codes]).sum()
         return size if private >= 2 and 2 * private > X.shape[1] else None
     return None
 

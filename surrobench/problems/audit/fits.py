@@ -50,6 +50,24 @@ def ranks(values: Array) -> Array:
     return standardised(np.array(doubled, dtype=float).T)
 
 
+def unevenness(values: Array) -> Array:
+    """Each column's √n·D (Kolmogorov) against a uniform spread: under 1.36 for 95% of those."""
+    ordered = np.sort(values, axis=0)
+    even = np.linspace(ordered[0], ordered[-1], len(ordered))
+    widths = np.maximum(np.ptp(even, axis=0), np.finfo(float).tiny)
+    return np.sqrt(len(ordered)) * np.abs(ordered - even).max(axis=0) / widths
+
+
+def are_stratified(values: Array) -> Array:
+    """Which columns are spread more evenly than chance would, as a design's inputs are.
+
+    Short Sobol and Hammersley sequences do have related columns, but those are still inputs.
+    """
+    spread, rows = unevenness(values), len(values)
+    usual = np.quantile(spread, 0.5, method="lower")
+    return (spread < 1 / np.sqrt(rows)) & (rows >= 12) | (spread <= 2.5 * usual) & (usual < 0.5)
+
+
 def chance_of(left: float, terms: int, freedom: int) -> float:
     """The F test: the probability that `terms` unrelated terms leave only the share `left`."""
     if terms < 1 or freedom < 1:
@@ -84,7 +102,7 @@ class Regressions:
     def fit(self, column: int, others: Iterable[int]) -> Fit:
         allowed = np.zeros(self.columns, dtype=bool)
         allowed[[other for other in others if other != column]] = True
-        usable = allowed[self._owners].all(axis=0)
+        usable = allowed[self._owners[0]] & allowed[self._owners[1]]
         roomy = allowed.sum() <= min(0.7 * self.rows - 2, MOST_FOR_POWERS)
         forced = np.flatnonzero(allowed).tolist() if roomy else []
         chosen, left, searches = self._select(column, forced, usable)
@@ -93,7 +111,8 @@ class Regressions:
         if chosen:
             gram = np.array([self._product(term)[chosen] for term in chosen])
             coefficients = np.linalg.solve(gram, self._product(column)[chosen])
-            np.add.at(weights, self._owners[:, chosen], coefficients**2 / 2)
+            for owners in self._owners[:, chosen]:
+                weights += np.bincount(owners, coefficients**2 / 2, self.columns)
         chance = chance_of(left, len(chosen), freedom) * float(usable.sum()) ** searches
         return Fit(left * (self.rows - 1) / freedom, chance, weights)
 

@@ -7,8 +7,15 @@ import pandas as pd
 
 from surrobench.arrays import Array
 from surrobench.errors import InputError
-from surrobench.problems.audit.fits import Fit, Regressions, chance_of, sample_rows
-from surrobench.problems.audit.wording import listed
+from surrobench.problems.audit.fits import (
+    Fit,
+    Regressions,
+    are_stratified,
+    chance_of,
+    sample_rows,
+    unevenness,
+)
+from surrobench.problems.tables.wording import listed
 
 DETERMINED = 0.15  # the most that a fit on the other columns may leave unexplained
 RELATED = 0.7
@@ -45,11 +52,11 @@ def find_outputs(
     if count < 2 or len(rows) < 6:
         return []
     regressions = Regressions(sample, categorical)
-    unevenness = np.array([_unevenness(column) for column in sample.T])
+    spread, stratified = unevenness(sample), are_stratified(sample)
     # A design sets its inputs to a few levels, or spreads them more evenly than chance does.
     few = np.array([len(np.unique(column)) <= len(rows) / 4 for column in sample.T])
-    free = [at for at in range(count) if at not in categorical and not _is_set(sample[:, at])]
-    fits = _peel(regressions, free, (unevenness < 1.4) | few, places, target_places)
+    free = [at for at in range(count) if at not in categorical and not stratified[at]]
+    fits = _peel(regressions, free, (spread < 1.4) | few, places, target_places)
 
     def is_beyond(column: int, outputs: Array) -> bool:
         """Whether an output stands between the column and all that determines it."""
@@ -73,7 +80,7 @@ def find_outputs(
         return []
     outputs = np.r_[target_places, places[clear]]
     suspects = [column for column in fits if not few[column] or is_beyond(column, outputs)]
-    uneven = [column for column in free if unevenness[column] > 1 and not few[column]]
+    uneven = [column for column in free if spread[column] > 1 and not few[column]]
     block = _block_of_outputs(np.r_[target_places, places[suspects]], np.r_[target_places, places])
     return sorted({*suspects, *(column for column in uneven if places[column] in block)})
 
@@ -93,7 +100,7 @@ def _peel(
     while related := [column for column in latest if _is_related(latest[column], len(free))]:
         pool = [column for column in related if not designed[column]] or related
         least = min(latest[column].unexplained for column in pool)
-        near = [column for column in pool if latest[column].unexplained <= 1.5 * least + 0.005]
+        near = [column for column in pool if latest[column].unexplained <= 2.5 * least + 0.01]
         column = max(near, key=lambda column: side * places[column])
         if column in fresh:
             peeled[column], fresh = latest.pop(column), set()
@@ -113,18 +120,6 @@ def _peel(
 
 def _is_related(fit: Fit, tried: int) -> bool:
     return fit.unexplained <= RELATED and fit.chance * tried < CHANCE_OF_A_FALSE_ALARM
-
-
-def _unevenness(column: Array) -> float:
-    """Kolmogorov's √n·D against a uniform spread: under 1.36 for 95% of uniform samples."""
-    ordered = np.sort(column)
-    even = np.linspace(ordered[0], ordered[-1], len(ordered))
-    return float(np.sqrt(len(ordered)) * np.abs(ordered - even).max() / (np.ptp(even) or 1))
-
-
-def _is_set(column: Array) -> bool:
-    """Whether the values are evenly spaced or one to a stratum, as no response's would be."""
-    return len(column) >= 12 and _unevenness(column) * np.sqrt(len(column)) < 1
 
 
 def _goes_with(column: Array, Y: Array) -> bool:

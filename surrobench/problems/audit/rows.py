@@ -13,7 +13,7 @@ from surrobench.problems.audit.families import (
     labels_of,
     united,
 )
-from surrobench.problems.audit.wording import counted, listed
+from surrobench.problems.tables.wording import counted, listed
 from surrobench.problems.twins import twin_labels
 
 
@@ -34,9 +34,11 @@ def relate_rows(columns: Columns, given: Array | None, positions: Array) -> Kins
     twins = twin_labels((X - X.min(axis=0)) / np.ptp(X, axis=0))
     kinship, distinct = Kinship(twins), twins.max() + 1
     if distinct < len(X):
+        nearly = "" if labels_of(X).max() + 1 == distinct else ", exactly or nearly,"
         kinship.notes.append(
-            f"Twins: the inputs of an earlier row repeat in {counted(len(X) - distinct, 'row')}, "
-            f"which leaves {counted(distinct, 'distinct run')}; twins share a fold."
+            f"Twins: the inputs of an earlier row repeat{nearly} in "
+            f"{counted(len(X) - distinct, 'row')}, which leaves {counted(distinct, 'distinct run')}"
+            "; twins share a fold."
         )
     if given is not None:
         kinship.groups = united(twins, given)

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from surrobench.arrays import Array
 from surrobench.errors import InputError
-from surrobench.problems.tables.delimited import text_rows
+from surrobench.problems.tables.bulk import read_in_bulk
+from surrobench.problems.tables.delimited import find_separator, text_rows
 from surrobench.problems.tables.grid import grid_of
 from surrobench.problems.tables.layout import names_and_body
 from surrobench.problems.tables.lookup import find_column, record_origin
@@ -23,16 +25,24 @@ def read_table(path: str | Path) -> pd.DataFrame:
     """
     source = "standard input" if str(path) == "-" else str(path)
     try:
-        content = read_content(path)
-        if content.startswith(WORKBOOK_MARKS):
-            from surrobench.problems.tables.workbook import sheet_rows
-
-            rows = sheet_rows(content)
-        else:
-            rows = text_rows(decode(content))
-        names, body = names_and_body(grid_of(rows))
-        frame = pd.DataFrame(typed_columns(names, body))
+        columns, lines = _columns_and_lines(read_content(path))
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
-    record_origin(frame, source, body.lines)
+    frame = pd.DataFrame(columns)
+    record_origin(frame, source, lines)
     return frame
+
+
+def _columns_and_lines(content: bytes) -> tuple[dict[str, Array], Array]:
+    if content.startswith(WORKBOOK_MARKS):
+        from surrobench.problems.tables.workbook import sheet_rows
+
+        rows = sheet_rows(content)
+    else:
+        text = decode(content)
+        separator = find_separator(text)
+        if table := read_in_bulk(text, separator):
+            return table
+        rows = text_rows(text, separator)
+    names, body = names_and_body(grid_of(rows))
+    return typed_columns(names, body), body.lines

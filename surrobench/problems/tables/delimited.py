@@ -5,6 +5,7 @@ separators. The right one is that which gives rows of equal length that hold num
 """
 
 import csv
+import re
 from collections import Counter
 from contextlib import suppress
 from itertools import islice
@@ -16,15 +17,20 @@ from surrobench.problems.tables.numbers import is_number
 # Commas and spaces also occur inside cells, so the other separators have a head start.
 HEAD_START = {"\t": 0.6, ";": 0.6, "|": 0.55, ",": 0.25, " ": 0.0}
 NO_SEPARATOR = "\x1f"
+DOS_END = "\x1a"
 SAMPLE_ROWS = 60
 
 
-def text_rows(text: str) -> Rows:
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a").split("\n")
+def find_separator(text: str) -> str:
+    lines = (match[0] for match in re.finditer(".+", text))
     sample = list(islice((line for line in lines if line.strip()[:1] not in "#"), SAMPLE_ROWS))
     scores = {separator: _score(sample, separator) for separator in HEAD_START}
     best = max(scores, key=scores.__getitem__)
-    return _split(lines, best if scores[best] else NO_SEPARATOR)
+    return best if scores[best] else NO_SEPARATOR
+
+
+def text_rows(text: str, separator: str) -> Rows:
+    return _split(text.removesuffix(DOS_END).split("\n"), separator)
 
 
 def _split(lines: list[str], separator: str) -> Rows:

@@ -10,6 +10,7 @@ from surrobench.errors import InputError
 from surrobench.problems.tables.grid import Grid
 from surrobench.problems.tables.limits import check_shape
 from surrobench.problems.tables.numbers import is_missing, is_number
+from surrobench.problems.tables.wording import counted
 
 SAMPLE_ROWS = 100
 _SYMBOL = r"(?:[GMkcmµμun]?(?:m|g|s|N|Pa|J|W|Wh|Hz|V|A|K|l|L|mol|bar|Nm|rad)|°[CF]?|deg[CF]?|%"
@@ -32,7 +33,7 @@ def names_and_body(grid: Grid) -> tuple[list[str], Grid]:
         raise InputError(f"there are no rows of data below the header on line {grid.lines[header]}")
     used = (body.cells != "").any(axis=0)
     if names is None:
-        _check_widths(body, _usual_width(body), f"line {body.lines[0]}")
+        _check_widths(body, _usual_width(body), "the usual row")
         kept = np.arange(used.argmax(), np.flatnonzero(used)[-1] + 1)
         names = [f"x{number}" for number in range(1, len(kept) + 1)]
     else:
@@ -91,21 +92,25 @@ def _find_header(top: Grid) -> tuple[int | None, int]:
     is_data &= full | (2 * counts > numeric.sum())
     first = int(is_data.argmax()) if is_data.any() else len(rows) - 1
     named = (strays > 0) & (full | (2 * strays > max(numeric.sum(), 2)))
-    headers = [row for row in range(first) if named[row] and not _is_property(rows[row])]
+    # A line far shorter than the data is a title. One name fewer may be a header with no index.
+    named &= top.widths >= np.flatnonzero(numeric)[-1]
+    above = [row for row in range(first) if named[row] and not _is_property(rows[row])]
+    headers = [row for row in above if not counts[row]]
     if not headers:
+        first = next((row for row in above if top.widths[row] == top.widths[first]), first)
         return _header_without_words(top, first, numeric, words)
     header = headers[-1]
     if header - 1 in headers and _are_units(rows[header]) and not _are_units(rows[header - 1]):
         return header - 1, header + 1
     if header - 1 in headers and top.lines[header] == top.lines[header - 1] + 1:
-        above = filled[header - 1]
-        if above.sum() >= filled[header].sum() and top.widths[header - 1] == top.widths[header]:
+        as_full = filled[header - 1].sum() >= filled[header].sum()
+        if as_full and top.widths[header - 1] == top.widths[header]:
             raise InputError(
                 f"lines {top.lines[header - 1]} and {top.lines[header]} both look like a header; "
                 "keep one line of names, and delete the other or put its units in brackets"
             )
     below = header + 1
-    has_units = below < first and strays[below] and _are_units(rows[below])
+    has_units = below < first and not counts[below] and _are_units(rows[below])
     return header, below + bool(has_units)
 
 
@@ -132,10 +137,9 @@ def _header_without_words(
     # Rows with no word where numbers belong are data, however few cells they have.
     while first and not words[first - 1, numeric | (top.widths[first - 1] == 1)].any():
         first -= 1
-    if first and top.lines[first - 1] + 1 == top.lines[first]:
-        above = top.cells[first - 1]
-        if (above != "").sum() > 1 and not _is_property(above.tolist()) or top.widths[first] == 2:
-            _check_widths(top[first:], top.widths[first - 1], f"line {top.lines[first - 1]}")
+    if first and top.lines[first - 1] + 1 == line and top.widths[first] == 2:
+        # One name above 1,5 and 2,5 may head a single column with decimal commas.
+        _check_widths(top[first:], top.widths[first - 1], f"line {top.lines[first - 1]}")
     return None, first
 
 
@@ -166,7 +170,9 @@ def _without_footer(body: Grid) -> Grid:
     while end > 1 and (body.cells[0] != "").sum() > 1:
         text = " ".join(body.cells[end - 1].tolist()).strip()
         lone = (body.cells[end - 1] != "").sum() == 1 and " " in text and not is_number(text)
-        if not lone or not any(map(is_number, body.cells[0].tolist())):
+        # A lone cell in a column of labels could be a row whose numbers are missing.
+        apart = body.widths[end - 1] < body.widths[0] or is_number(body.cells[0, 0]) or ":" in text
+        if not lone or not apart or not any(map(is_number, body.cells[0].tolist())):
             break
         end -= 1
     for row in range(max(end - 4, 2), end):
@@ -191,8 +197,9 @@ def _check_widths(body: Grid, width: int, model: str) -> None:
     if ragged.any():
         row = ragged.argmax()
         raise InputError(
-            f"line {body.lines[row]} has {body.widths[row]} cells, but {model} has {width}; "
-            "look for a missing value, or for a separator inside a name or a number"
+            f"line {body.lines[row]} has {counted(body.widths[row], 'cell')}, but {model} has "
+            f"{width}; look for a missing value, a separator inside a name or a number, or a title "
+            "that needs a # before it"
         )
 
 

@@ -1,6 +1,6 @@
 """Finding a column by the name a user typed, and a row's place in its file."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from unicodedata import normalize
 
 import numpy as np
@@ -10,12 +10,12 @@ from surrobench.arrays import Array
 from surrobench.errors import InputError, unknown
 
 
-def find_column(names: pd.DataFrame | Iterable[str], typed: str) -> str:
+def find_column(names: pd.DataFrame | Collection[str], typed: str) -> str:
     """The column that `typed` means. Letter case and spaces are forgiven if only one fits."""
-    columns = [str(name) for name in names]
-    if typed in columns:
+    if typed in names:
         return typed
-    for loosen in (str.strip, _folded):
+    columns = [str(name) for name in names]
+    for loosen in (str.strip, folded):
         fits = [name for name in columns if loosen(name) == loosen(typed)]
         if len(fits) == 1:
             return fits[0]
@@ -24,7 +24,7 @@ def find_column(names: pd.DataFrame | Iterable[str], typed: str) -> str:
     raise unknown("column", typed, columns)
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return "".join(normalize("NFKC", name).casefold().split())
 
 

@@ -4,12 +4,12 @@ import gzip
 import sys
 import zlib
 from contextlib import nullcontext
-from io import BufferedIOBase, BytesIO
+from io import BufferedIOBase, BytesIO, TextIOWrapper
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
-from charset_normalizer import from_bytes
+import chardet
 
 from surrobench.errors import InputError
 from surrobench.problems.tables.limits import MOST_COLUMNS, check_shape, check_size
@@ -17,7 +17,7 @@ from surrobench.problems.tables.limits import MOST_COLUMNS, check_shape, check_s
 GZIP_MARK = b"\x1f\x8b"
 ZIP_MARK = b"PK\x03\x04"
 WORKBOOK_MARKS = (ZIP_MARK, b"\xd0\xcf\x11\xe0")
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 CHUNK = 2**20
 
 
@@ -37,10 +37,14 @@ def read_content(path: str | Path) -> bytes:
 
 
 def decode(content: bytes) -> str:
-    match = from_bytes(content, cp_isolation=ENCODINGS, threshold=100).best()
-    if match is None or "\0" in str(match):
-        raise InputError("this is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252")
-    return str(match)
+    """The text, with one kind of line end."""
+    found = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) + 1)
+    try:
+        return TextIOWrapper(BytesIO(content), found["encoding"] or "binary").read()
+    except (UnicodeError, LookupError):
+        raise InputError(
+            "this is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252"
+        ) from None
 
 
 def _read_within_limits(stream: IO[bytes] | BufferedIOBase) -> bytes:

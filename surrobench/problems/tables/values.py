@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -72,7 +73,7 @@ def labels_in(column: pd.Series) -> list[str]:
     """The cells as text: "" where empty, and 2.0 as "2"."""
     codes, distinct = pd.factorize(column)
     labels = [
-        repr(value + 0.0).removesuffix(".0") if isinstance(value, float) else str(value)
+        repr(value + 0.0).removesuffix(".0") if isinstance(value, float) else _text(value)
         for value in distinct.tolist()
     ]
     return np.array([*labels, ""], dtype=object)[codes].tolist()
@@ -80,7 +81,11 @@ def labels_in(column: pd.Series) -> list[str]:
 
 def levels_in(column: pd.Series) -> tuple[str, ...]:
     """The categories, sorted so that the order of the rows does not matter."""
-    return tuple(label for label in labels_in(column.drop_duplicates().sort_values()) if label)
+    return tuple(filter(None, dict.fromkeys(labels_in(column.drop_duplicates().sort_values()))))
+
+
+def _text(value: object) -> str:
+    return normalize("NFC", str(value))  # macOS writes an accent as a character of its own
 
 
 def _codes(frame: pd.DataFrame, column: str, levels: Sequence[str], source: str) -> Array:

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections.abc import Sequence
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile
 
@@ -32,8 +33,9 @@ def sheet_rows(content: bytes) -> Rows:
     except (CalamineError, BadZipFile, zlib.error) as error:
         raise InputError(f"this is not a workbook that can be read ({error})") from None
     check_shape(sheet.height, sheet.width)
-    rows = sheet.to_python(preserve_errors=True)
-    for line, row in enumerate(rows, start=1 + (sheet.start or (0, 0))[0]):
+    rows: Sequence[Sequence[object]] = sheet.to_python(preserve_errors=True)
+    first = sheet.start[0] + 1 if sheet.start else 1
+    for line, row in enumerate(rows, start=first):
         yield line, [_text(cell) for cell in row]
 
 
@@ -58,7 +60,7 @@ def _column_number(letters: bytes) -> int:
 
 def _only_table(workbook: CalamineWorkbook) -> CalamineSheet:
     sheets = [
-        workbook.get_sheet_by_name(about.name)
+        workbook.get_sheet_by_name(about.name, load_merged_cells=False)
         for about in workbook.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ]
