@@ -1,0 +1,81 @@
+"""Draws of a model's error, from the covariance that the model itself gives."""
+
+from typing import Any
+
+import numpy as np
+
+from surrobench.analysis.blackbox import as_input
+from surrobench.analysis.heldout import HeldOut
+from surrobench.arrays import Array
+
+POINTS_PER_CALL = 128
+MOST_CALIBRATION_ROWS = 512
+SCALES = np.geomspace(1, 100, 200)
+
+
+class PosteriorErrors:
+    """The model's Gaussian errors, enlarged if held-out rows show that it is too sure.
+
+    Errors are exact in law within a block of points. Between blocks they are tied through their
+    values at `anchors`, if any, and what those leave is independent.
+    """
+
+    def __init__(
+        self, model: Any, held: HeldOut, draws: int, seed: int, anchors: Array | None = None
+    ) -> None:
+        self.model, self.draws, self.anchors = model, draws, anchors
+        self.scale = calibration(held)
+        self.rng = np.random.default_rng(seed)
+        if anchors is not None:
+            variances, directions = np.linalg.eigh(_covariance(model, anchors, anchors))
+            # Negative eigenvalues show the size of the rounding error, which must not be inverted.
+            kept = variances > max(1e-8 * variances[-1], -100 * variances[0], 0)
+            self.whitening = directions[:, kept] / np.sqrt(variances[kept])
+            self.at_anchors = self.rng.standard_normal((kept.sum(), draws))
+
+    def __call__(self, X: Array) -> Array:
+        """Errors (blocks, p, draws) at points (blocks, p, d)."""
+        blocks, p, d = X.shape
+        within, tied = _block_covariances(self.model, X), np.zeros(1)
+        if self.anchors is not None:
+            loads = _covariance(self.model, X.reshape(-1, d), self.anchors) @ self.whitening
+            loads = loads.reshape(blocks, p, self.whitening.shape[1])
+            within, tied = within - loads @ loads.mT, loads @ self.at_anchors
+        variances, directions = np.linalg.eigh(within)
+        roots = directions * np.sqrt(np.maximum(variances, 0))[:, None]
+        return self.scale * (tied + roots @ self.rng.standard_normal((blocks, p, self.draws)))
+
+
+def calibration(held: HeldOut) -> float:
+    """The likeliest s ≥ 1 for held-out residuals ~ N(0, s² · the refit's variance + noise)."""
+    variance, noise = np.empty((2, len(held.y)))
+    for k, refit in enumerate(held.refits):
+        out = held.fold == k
+        variance[out] = _variances(refit, held.X[out])
+        # At a Gaussian process's best noise level, noise = mean(residual² + variance) on its data.
+        seen = np.flatnonzero(~out)[:: 1 + len(out) // MOST_CALIBRATION_ROWS]
+        misfit = held.y[seen] - refit.predict(as_input(refit, held.X[seen]))
+        noise[out] = np.mean(misfit**2 + _variances(refit, held.X[seen]))
+    total = SCALES[:, None] ** 2 * variance + noise + np.finfo(float).tiny
+    with np.errstate(over="ignore"):
+        deviance = (np.log(total) + held.residuals**2 / total).sum(axis=1)
+    return float(SCALES[deviance.argmin()])
+
+
+def _covariance(model: Any, A: Array, B: Array) -> Array:
+    return model.covariance(as_input(model, A), as_input(model, B))
+
+
+def _variances(model: Any, X: Array) -> Array:
+    return np.maximum(_block_covariances(model, X[:, None]).ravel(), 0)
+
+
+def _block_covariances(model: Any, X: Array) -> Array:
+    """(blocks, p, p). Small blocks share a call, which costs more than a few wasted entries."""
+    blocks, p, d = X.shape
+    parts = []
+    for run in np.array_split(X, min(blocks, 1 + blocks * p // POINTS_PER_CALL)):
+        points = run.reshape(-1, d)
+        joint = _covariance(model, points, points).reshape(len(run), p, len(run), p)
+        parts.append(np.einsum("bibj->bij", joint))
+    return np.concatenate(parts)
