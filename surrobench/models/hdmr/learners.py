@@ -1,4 +1,4 @@
-"""The models that fit one line or plane, and their settings while the points are few."""
+"""Fits one line or plane with one of the project's kernel models."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,28 +13,35 @@ from surrobench.models.lssvr import GaussianLSSVR
 from surrobench.models.rbf import GaussianRBF
 from surrobench.models.scaling import Scaling
 
-SMOOTH_THETA = 0.5
-NOISY_THETA = 2.0
-AMPLITUDE = 10
-LEAST_RIDGE = 1e-12
-UNSCALED = {d: Scaling(np.arange(d), np.full(d, np.nan), np.zeros(d), np.ones(d), 0, 1) for d in (1, 2)}
-KN = 0
-LN = 0
+FEWEST_POINTS_TO_TUNE = 6
+FLAT_THETA = 0.2  # the fit is then close to the polynomial of least degree
+NOISY_THETA = 2.0  # a flatter kernel would lose all curvature to the ridge
+KERNEL_VARIANCE = 10  # over that of the values: a smooth kernel shows little of its range
+ENDLESS_GAMMA = 1e16
+
+UNSCALED = {
+    d: Scaling(np.arange(d), np.full(d, np.nan), np.zeros(d), np.ones(d), 0.0, 1.0) for d in (1, 2)
+}
+
+# A learner makes a model with the kernel exp(−θr²), or with θ = None one that tunes itself. The
+# ridge suits the noise that was measured, and is 0 without any.
+Learner = Callable[[float | None, float], KernelModel]
 
 
 def _kriging(theta: float | None, ridge: float) -> KernelModel:
-    return Kriging(theta=theta, nugget=ridge if theta or (ridge == LEAST_RIDGE and KN==0) or KN==1 else None)
+    return Kriging(theta=theta, nugget=None if ridge and not theta else ridge)
 
 
 def _rbf(theta: float | None, ridge: float) -> KernelModel:
-    return GaussianRBF(epsilon=theta and theta**0.5, smoothing=ridge)
+    return GaussianRBF(epsilon=theta**0.5 if theta else None, smoothing=ridge)
 
 
 def _lssvr(theta: float | None, ridge: float) -> KernelModel:
-    return GaussianLSSVR(width=theta and theta**-0.5, gamma=1 / ridge if theta or LN else None)
+    if theta is None:
+        return GaussianLSSVR()
+    return GaussianLSSVR(width=theta**-0.5, gamma=1 / ridge if ridge else ENDLESS_GAMMA)
 
 
-Learner = Callable[[float | None, float], KernelModel]
 LEARNERS: dict[str, Learner] = {"kriging": _kriging, "rbf": _rbf, "lssvr": _lssvr}
 
 
@@ -44,20 +51,34 @@ class Term:
 
     inputs: list[int]
     model: KernelModel
-    offset: float
     scale: float
+    offset: float = 0.0
 
     def at(self, places: Array) -> Array:
         return self.offset + self.scale * self.model._predict(places)
 
 
 def fit_term(
-    learner: Learner, inputs: list[int], places: Array, values: Array, noise: float, tune: bool
+    learner: Learner, inputs: list[int], places: Array, values: Array, zeros: Array, noise: float
 ) -> Term:
+    """Through `values` at `places`, and through 0 at `zeros`.
+
+    Tuning on a handful of points often errs towards spikes, so a tuned model has to beat a smooth
+    one at leave-one-out.
+    """
     scale = rms(values)
-    ridge = max((noise / scale) ** 2 / AMPLITUDE, LEAST_RIDGE)
-    model = learner(None if tune else NOISY_THETA if noise else SMOOTH_THETA, ridge)
-    model.chosen_, model.scaling_ = {}, UNSCALED[len(inputs)]
-    model.n_features_in_ = len(inputs)
-    model._fit(places, values / scale)
-    return Term(inputs, model, 0.0, scale)
+    U, z = np.vstack([places, zeros]), np.append(values / scale, np.zeros(len(zeros)))
+    ridge = (noise / scale) ** 2 / KERNEL_VARIANCE
+    model = _fitted(learner(NOISY_THETA if noise else FLAT_THETA, ridge), U, z)
+    if len(values) >= FEWEST_POINTS_TO_TUNE:
+        tuned = _fitted(learner(None, ridge), U, z)
+        model = min(model, tuned, key=lambda candidate: rms(candidate._leave_one_out()))
+    return Term(inputs, model, scale)
+
+
+def _fitted(model: KernelModel, U: Array, z: Array) -> KernelModel:
+    """`fit` without its checks and scaling, which take longer than so small a fit."""
+    model.n_features_in_, model.scaling_ = U.shape[1], UNSCALED[U.shape[1]]
+    model.chosen_, model.constant_ = {}, False
+    model._fit(U, z)
+    return model

@@ -5,11 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils._param_validation import StrOptions
+from sklearn.utils._param_validation import Interval, StrOptions
 
 from surrobench.arrays import Array, Evaluate
 from surrobench.errors import InputError
-from surrobench.models.base import Surrogate
+from surrobench.models.base import FEWEST_ROWS, Surrogate
 from surrobench.models.hdmr.learners import LEARNERS
 from surrobench.models.hdmr.refinement import TO_BUDGET, TO_CONVERGENCE, Refinement
 from surrobench.models.hdmr.runs import CENTRE, Runs
@@ -32,7 +32,7 @@ class CutHDMR(Surrogate):
         "component": [StrOptions(set(LEARNERS))],
         "budget": [StrOptions({"adaptive"}), None],
         "centre": [StrOptions({"middle"}), list, tuple, np.ndarray, None],
-        "random_state": [Integral, None],
+        "random_state": [Interval(Integral, 0, None, closed="left"), None],
     }
 
     def __init__(
@@ -49,7 +49,7 @@ class CutHDMR(Surrogate):
 
     def check(self, rows: int, inputs: int) -> None:
         """`rows` is the budget of evaluations."""
-        super().check(self.most_evaluations(rows, inputs) + 3, inputs)
+        super().check(FEWEST_ROWS, inputs)
         least = 2 * inputs + 2
         if self.most_evaluations(rows, inputs) < least:
             raise InputError(
@@ -59,7 +59,7 @@ class CutHDMR(Surrogate):
         if self.centre is not None and not isinstance(self.centre, str):
             numbers = all(isinstance(value, Real) for value in self.centre)
             if len(self.centre) != inputs or not numbers:
-                raise InputError(f"centre must be 'middle' or {inputs} number(s), not {self.centre}")
+                raise InputError(f"centre must be {inputs} number(s), not {self.centre}")
 
     def most_evaluations(self, budget: int, inputs: int) -> int:
         """An upper bound on the points at which `fit_function` calls the function."""

@@ -4,9 +4,9 @@ With the inputs of a set S moved off the centre, the excess
 
     E(S) = f(S) − f₀ − Σ fᵢ
 
-is the sum of fᵢⱼ over the pairs in S. The pairs between two sets sum to E(A ∪ B) − E(A) − E(B).
-Halving A then takes one run, since the other half is what is left. Each such sum is kept as the
-weights that it gives to runs, from which its noise follows too.
+is the sum of fᵢⱼ over the pairs in S, and the pairs between two sets sum to
+E(A ∪ B) − E(A) − E(B). Only one half of a group is probed, since the other is what is left. Each
+sum is kept as the weights that it gives to runs, from which its noise follows too.
 """
 
 import math
@@ -14,35 +14,39 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from surrobench.models.hdmr.components import CORNER
 from surrobench.models.hdmr.runs import CENTRE, Point, Runs
 
 Weights = Counter[Point]
-SIGMAS = 2.5
-POWER = 0.5
-GROUP = 5
+
+SIGNIFICANT = 2.0  # deviations. It may be lenient: a plane has to stand out from the noise again.
 
 
 @dataclass(frozen=True)
 class Search:
     runs: Runs
     nodes: list[int]  # the node that each input is moved to
-    known: frozenset[tuple[int, int]]  # pairs found before, whose effects are taken off
+    known: tuple[tuple[int, int], ...]  # pairs found before, whose effects are taken off
 
-    def point(self, *inputs: int) -> Point:
-        return tuple((i, self.nodes[i]) for i in inputs)
+    def within(self, inputs: range) -> "Group":
+        return Group(self, inputs, inputs, self._excess(*inputs))
 
-    def excess(self, *inputs: int) -> Weights:
-        weights = Counter({self.point(*inputs): 1, CENTRE: len(inputs) - 1})
-        weights.subtract(self.point(i) for i in inputs)
-        members = set(inputs)
-        for i, j in self.known:
-            if i in members and j in members:
-                weights.subtract([self.point(i, j), CENTRE])
-                weights.update([self.point(i), self.point(j)])
+    def between(self, a: range, b: range) -> "Group":
+        return Group(self, a, b, _less(self._excess(*a, *b), self._excess(*a), self._excess(*b)))
+
+    def _excess(self, *inputs: int) -> Weights:
+        weights = Counter([self._point(*inputs)] + [CENTRE] * (len(inputs) - 1))
+        weights.subtract(self._point(i) for i in inputs)
+        for i, j in filter(set(inputs).issuperset, self.known):
+            weights.subtract([self._point(i, j), CENTRE])
+            weights.update([self._point(i), self._point(j)])
         return weights
 
+    def _point(self, *inputs: int) -> Point:
+        return tuple((i, self.nodes[i]) for i in inputs)
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Group:
     """The pairs between two ranges of inputs, or, if both are the same, within it."""
 
@@ -56,47 +60,45 @@ class Group:
         within = self.first == self.second
         return math.comb(len(self.first), 2) if within else len(self.first) * len(self.second)
 
+    @property
+    def points(self) -> list[Point]:
+        return [point for point, weight in self.weights.items() if weight]
+
     @cached_property
     def effect(self) -> float:
         values = self.search.runs.values
-        centre = values[CENTRE]
-        return abs(sum(w * (values[point] - centre) for point, w in self.weights.items() if w))
+        return abs(sum(self.weights[p] * (values[p] - values[CENTRE]) for p in self.points))
 
-    @property
+    @cached_property
     def urgency(self) -> float:
-        return self.effect / self.pairs**POWER / GROUP
+        """As a component's. The larger the group, the more runs it takes to reach a plane."""
+        return self.effect / CORNER / self.pairs**0.25
 
     def interacts(self, tolerance: float) -> bool:
+        if not self.pairs:
+            return False
         runs = self.search.runs
-        if runs.noise and self.first == self.second:
-            return self.pairs > 0  # so noisy a sum rules nothing out
-        squares = sum(w * w / (1 if point else runs.centre_runs) for point, w in self.weights.items())
+        if runs.noise and self.first == self.second and self.pairs > 1:
+            return True  # a sum of so many noisy runs rules nothing out
+        variance = sum(w * w / (1 if p else runs.centre_runs) for p, w in self.weights.items())
         rounding = runs.rounding * sum(map(abs, self.weights.values()))
-        return self.effect > tolerance + rounding + SIGMAS * runs.noise * squares**0.5
+        return self.effect > tolerance + rounding + SIGNIFICANT * runs.noise * math.sqrt(variance)
 
     def wanted(self) -> list[Point]:
-        return [point for part in self.parts for point, w in part.weights.items() if w]
+        return [point for part in self.parts for point in part.points]
 
     @cached_property
     def parts(self) -> list["Group"]:
-        first, second = self.first, self.second
+        search, first, second = self.search, self.first, self.second
         if first == second:
             a, b = _halves(first)
-            return [within(self.search, a), within(self.search, b), self._between(a, b)]
+            return [search.within(a), search.within(b), search.between(a, b)]
         if len(first) >= len(second):
-            (a, other_a), (b, other_b) = _halves(first), (second, second)
+            half, rest = ((part, second) for part in _halves(first))
         else:
-            (a, other_a), (b, other_b) = (first, first), _halves(second)
-        probed = self._between(a, b)
-        return [probed, Group(self.search, other_a, other_b, _less(self.weights, probed.weights))]
-
-    def _between(self, a: range, b: range) -> "Group":
-        excess = self.search.excess
-        return Group(self.search, a, b, _less(excess(*a, *b), excess(*a), excess(*b)))
-
-
-def within(search: Search, inputs: range) -> Group:
-    return Group(search, inputs, inputs, search.excess(*inputs))
+            half, rest = ((first, part) for part in _halves(second))
+        probed = search.between(*half)
+        return [probed, Group(search, *rest, _less(self.weights, probed.weights))]
 
 
 def _halves(inputs: range) -> tuple[range, range]:

@@ -1,90 +1,110 @@
-"""Spends the budget in rounds, each on whatever lines, planes and groups are worst."""
+"""Spends the budget in rounds, each on whichever lines, planes and groups of pairs are worst."""
 
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from numpy.random import Generator
 
 from surrobench.models.hdmr.components import Component, Line, Plane
 from surrobench.models.hdmr.learners import Learner, Term
-from surrobench.models.hdmr.probes import Group, Search, within
-from surrobench.models.hdmr.runs import Point, Runs
+from surrobench.models.hdmr.probes import Group, Search
+from surrobench.models.hdmr.runs import Runs
 
-NEARLY_WORST = 0.5
+NEARLY_WORST = 0.5  # of the greatest urgency; all such tasks share one call of the function
+CORNERS = 4  # a plane's first points
 
 
 class Goal(NamedTuple):
     """When a component is finished."""
 
     tolerance: float  # of its error, over the spread of the function
-    noises: float  # and on top of that, over the noise
+    noises: float  # on top of that, in deviations of the noise
     fewest_points: int
 
 
-TO_BUDGET = Goal(1e-6, 0, 9)
-TO_CONVERGENCE = Goal(1e-3, 2.5, 6)
+TO_BUDGET = Goal(tolerance=1e-6, noises=0, fewest_points=9)
+TO_CONVERGENCE = Goal(tolerance=1e-3, noises=2.5, fewest_points=6)
 
 
 class Refinement:
     def __init__(self, runs: Runs, learner: Learner, goal: Goal, rng: Generator) -> None:
-        self.runs, self.goal = runs, goal
-        self.lines = [Line(runs, learner, i) for i in range(len(runs.axes))]
+        d = len(runs.axes)
+        self.runs, self.goal, self.tolerance = runs, goal, 0.0
+        self.lines = [Line(runs, learner, i) for i in range(d)]
         self.planes: dict[tuple[int, int], Plane] = {}
         self.groups: list[Group] = []
-        d = len(self.lines)
+        # A pair may interact in only part of its plane, so later searches look at other corners.
+        # They subtract the pairs found before, which under noise would drown what is left.
         mixed = rng.integers(2, size=d)
-        self.corners = [[0] * d] + ([] if runs.noise else [[1] * d, mixed.tolist(), (1 - mixed).tolist()])
-        self.tolerance = 0.0
+        later = [] if runs.noise else [[1] * d, mixed.tolist(), (1 - mixed).tolist()]
+        self.corners = [[0] * d, *later]
 
     def run(self) -> list[Term]:
         self._advance(self.lines)
         while self.runs.left:
-            self._search_when_due()
-            tasks = [*filter(self._unfinished, self._components()), *self.groups]
+            while self._search_is_due():
+                self._start_search()
+            tasks: list[Component | Group] = [*self.groups]
+            tasks += filter(self._unfinished, self._components())
             if not tasks:
                 break
             tasks.sort(key=lambda task: -task.urgency)
-            self._advance([t for t in tasks if t.urgency >= NEARLY_WORST * tasks[0].urgency])
-        if self.runs.noise:
-            for plane in self.planes.values():
-                if plane.count:
-                    plane.refit(*plane.data())
-        return [part.term for part in self._components() if part.term]
+            least = NEARLY_WORST * tasks[0].urgency
+            self._advance([task for task in tasks if task.urgency >= least])
+        return self._finish()
 
-    def _components(self) -> list[Component]:
-        return [*self.lines, *self.planes.values()]
-
-    def _unfinished(self, part: Component) -> bool:
-        if part.count < self.goal.fewest_points:
-            return True
-        if part.term is None: return False
-        good_enough = self.tolerance + self.goal.noises * self.runs.noise + 4 * self.runs.rounding
-        return part.error > good_enough and part.count < part.most_points
-
-    def _advance(self, tasks) -> None:
-        self.runs.evaluate(self.runs.missing(p for t in tasks for p in t.wanted())[: self.runs.left])
+    def _advance(self, tasks: Sequence[Component | Group]) -> None:
+        missing = self.runs.missing(point for task in tasks for point in task.wanted())
+        self.runs.evaluate(missing[: self.runs.left])
         self.tolerance = self.goal.tolerance * self.runs.spread()
         for task in tasks:
             if isinstance(task, Component):
                 task.advance()
             elif not self.runs.missing(task.wanted()):
-                self.groups = [g for g in self.groups if g is not task]
+                self.groups.remove(task)
                 for part in task.parts:
                     self._admit(part)
 
-    def _search_when_due(self) -> None:
-        d = len(self.lines)
-        while self.corners and not self.groups and len(self.planes) < d * (d - 1) // 2 and all(p.count >= 4 for p in self.planes.values()):
-            everything = within(Search(self.runs, self.corners.pop(0), frozenset(self.planes)), range(d))
-            missing = self.runs.missing(p for p, w in everything.weights.items() if w)
-            if len(missing) <= self.runs.left:
-                self.runs.evaluate(missing)
-                self._admit(everything)
+    def _unfinished(self, component: Component) -> bool:
+        if component.count < self.goal.fewest_points:
+            return True
+        good_enough = self.tolerance + self.goal.noises * self.runs.noise + self.runs.rounding
+        may_grow = component.term is not None and component.count < component.most_points
+        return may_grow and component.error > good_enough
+
+    def _search_is_due(self) -> bool:
+        """Once the last is over, and the planes that it found have been run at their corners."""
+        if self.groups or not self.corners or len(self.planes) == math.comb(len(self.lines), 2):
+            return False
+        return all(plane.count >= CORNERS for plane in self.planes.values())
+
+    def _start_search(self) -> None:
+        search = Search(self.runs, self.corners.pop(0), tuple(self.planes))
+        everything = search.within(range(len(self.lines)))
+        missing = self.runs.missing(everything.points)
+        if len(missing) <= self.runs.left:
+            self.runs.evaluate(missing)
+            self._admit(everything)
 
     def _admit(self, group: Group) -> None:
-        if not group.pairs or not group.interacts(self.tolerance):
+        if not group.interacts(self.tolerance):
             return
-        if group.pairs > 1 or group.first == group.second:
+        i, j = group.first[0], group.second[-1]
+        if group.pairs > 1:
             self.groups.append(group)
-        elif (pair := (group.first[0], group.second[0])) not in self.planes:
-            self.planes[pair] = Plane(self.lines[pair[0]], self.lines[pair[1]], group.effect)
-            self.planes[pair].advance()
+        elif (i, j) not in self.planes:
+            self.planes[i, j] = Plane(self.lines[i], self.lines[j], group.effect)
+            self.planes[i, j].advance()
+
+    def _finish(self) -> list[Term]:
+        for component in self._components():
+            component.advance()  # takes in what was run for others
+        if self.runs.noise:
+            for plane in self.planes.values():
+                if plane.count:
+                    plane.refit()  # its values rest on the fits of its lines, which have moved
+        return [component.term for component in self._components() if component.term]
+
+    def _components(self) -> list[Component]:
+        return [*self.lines, *self.planes.values()]

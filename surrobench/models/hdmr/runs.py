@@ -16,8 +16,8 @@ Point = tuple[tuple[int, int], ...]
 CENTRE: Point = ()
 
 CANDIDATES = 1025
-MARGIN = 0.03
-MOST_CENTRE_RUNS = 12
+MARGIN = 0.03  # the farthest that an axis's end lies inside the box
+FEWEST_CENTRE_RUNS, MOST_CENTRE_RUNS = 4, 12  # under noise
 
 
 class Axis:
@@ -78,8 +78,8 @@ class Runs:
     def _measure_centre(self) -> None:
         """Two runs tell whether there is noise. Only then are more spent, to learn its size."""
         repeats = self._call([CENTRE] * 2)
-        more = min(MOST_CENTRE_RUNS, self.budget // 12) - 2
-        more = min(more, self.left - 2 * len(self.axes))
+        wanted = min(max(self.budget // 12, FEWEST_CENTRE_RUNS), MOST_CENTRE_RUNS)
+        more = min(wanted - 2, self.left - 2 * len(self.axes))  # the lines' ends come first
         noisy = not is_constant(repeats)
         if noisy and more > 0:
             repeats = np.append(repeats, self._call([CENTRE] * more))
