@@ -1,0 +1,142 @@
+"""Pictures of single fits: surfaces, learning curves and bands."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from surrobench.report.bands import MOST_BANDS, draw_bands
+from surrobench.report.charts.agreement import concepts_of
+from surrobench.report.layout import MOST_PANELS, Chart, Panel, add_axes, grid, legend_of
+from surrobench.report.scales import Scale, linear_scale, log_scale
+from surrobench.report.style import GREY, Look
+from surrobench.report.tables import OF_TABLES, Tables, settings_of
+from surrobench.report.words import first_of
+
+MOST_SURFACES = 3
+MOST_FITS = 14
+
+
+def surfaces(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
+    rows = tables.defined("surface", "predicted")
+    if rows.empty:
+        return
+    problems = list(tables.first_settings(rows).groupby("problem"))
+    for number, (problem, found) in enumerate(problems[:MOST_SURFACES], 1):
+        found = found.replace([np.inf, -np.inf], np.nan)
+        models = tables.best_first(found)
+        fits = [(m, found[found["model"] == m], "predicted") for m in models[:MOST_FITS]]
+        is_known = found["true"].notna().any()
+        truth = [("True function", fits[0][1], "true")] if is_known else []
+        caption = (
+            f"{'The function, then each' if is_known else 'Each'} model's fit in order of rank, "
+            f"on one colour scale (first replica; {settings_of(found)})."
+            + first_of(MOST_FITS, len(models), "models")
+            + first_of(MOST_SURFACES, len(problems), "functions of two inputs")
+        )
+        name = "-".join([f"surface-{number}", *re.findall("[a-z0-9]+", problem.lower()[:40])])
+        yield Chart(name, f"Surfaces of {problem}", caption, _surfaces([*truth, *fits]))
+
+
+def _surfaces(fits: list[tuple[str, pd.DataFrame, str]]) -> Figure:
+    _, first, column = fits[0]
+    x, y = (_tight(linear_scale(first[name], bins=2), first[name]) for name in ("x1", "x2"))
+    colours = linear_scale(first[column])
+    levels = MaxNLocator(14).tick_values(*colours.limits)
+    figure, all_axes = grid(
+        [Panel(title, x, y) for title, *_ in fits],
+        ("First input", "Second input"),
+        columns=5 if len(fits) > 8 else 4,
+        widest=2.0,
+        same_y=True,
+        lines="",
+        spare=colours.label_width + 0.2,
+    )
+    for axes, (_, rows, column) in zip(all_axes, fits, strict=True):
+        z = rows.groupby(["x2", "x1"])[column].mean().unstack()
+        if min(z.shape) > 1:
+            filled = axes.contourf(z.columns, z.index, z, levels, cmap="viridis", extend="both")
+            filled.set_edgecolor("face")  # or viewers show seams between the levels
+            filled.set_linewidth(0.2)
+    _colour_bar(figure, all_axes[0].get_position().bounds, colours, levels)
+    return figure
+
+
+def _tight(scale: Scale, values: pd.Series) -> Scale:
+    low, high = values.min(), values.max()
+    inside = [
+        (t, text) for t, text in zip(scale.ticks, scale.labels, strict=True) if low <= t <= high
+    ]
+    return (
+        Scale((low, high), [t for t, _ in inside], [s for _, s in inside]) if low < high else scale
+    )
+
+
+def _colour_bar(
+    figure: Figure, beside: tuple[float, ...], scale: Scale, levels: np.ndarray
+) -> None:
+    across, up = figure.get_size_inches()
+    bar = add_axes(figure, across - scale.label_width - 0.26, beside[1] * up, 0.1, beside[3] * up)
+    bar.contourf([0, 1], levels, np.c_[levels, levels], levels, cmap="viridis", extend="both")
+    scale.apply(bar.yaxis, grid=False)
+    bar.set_xticks([])
+    bar.yaxis.tick_right()
+    bar.spines[:].set_visible(False)
+
+
+def learning_curves(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
+    rows = tables.defined("learning_curve", "rows", "nrmse")
+    if rows.empty:
+        return
+    limit = tables.config["studies"]["verdict"]["good_enough"]
+    problems = list(rows.groupby("problem"))
+    shown = problems[:MOST_PANELS]
+    panels = [
+        Panel(problem, linear_scale(r["rows"], whole=True), log_scale(r["nrmse"], limit))
+        for problem, r in shown
+    ]
+    dashed = {"color": GREY, "linestyle": (0, (3, 2)), "linewidth": 0.9}
+    figure, all_axes = grid(
+        panels,
+        ("Training rows", "NRMSE"),
+        2.4 if len(shown) < 3 else 1.7,
+        columns=3,
+        widest=4.2,
+        legend=legend_of(looks, rows["model"]) | {"good enough": dashed},
+    )
+    for axes, panel, (_, found) in zip(all_axes, panels, shown, strict=True):
+        axes.plot(panel.x.limits, panel.y.place([limit, limit]), **dashed)
+        for model, curve in found.groupby("model"):
+            style = looks[model].points(linestyle="-", label=model)
+            axes.plot(curve["rows"], panel.y.place(curve["nrmse"]), **style)
+    caption = (
+        "The error on unseen rows when a model learns from part of the table, in the first "
+        "replica. A curve that still falls at its right end would gain from more runs."
+    ) + first_of(MOST_PANELS, len(problems), "targets")
+    yield Chart("learning_curve", "Learning curve", caption, figure)
+
+
+def bands(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
+    keys = tables.defined("span", "span_mean")
+    keys = keys[keys["sampling"].isin(OF_TABLES)]
+    if keys.empty or "span_concepts" not in tables:
+        return
+    best = [
+        rows[rows["model"] == tables.best_first(rows)[0]] for _, rows in keys.groupby("problem")
+    ]
+    concepts = concepts_of(tables, pd.concat(best[:MOST_PANELS]))
+    blocks = [
+        (f"{problem} ({model})", "Prediction", rows, looks[model])
+        for (problem, model), rows in concepts.groupby(["problem", "model"])
+    ]
+    caption = (
+        "The least to the greatest prediction of each concept over the uncertain inputs, by the "
+        "model that ranks first. `surrobench span --plot FILE --against COL` draws them against "
+        "a design input, with intervals."
+    ) + first_of(MOST_PANELS, len(best), "targets")
+    if max(len(rows) for _, _, rows, _ in blocks) > MOST_BANDS:
+        caption += f" At most {MOST_BANDS:,} concepts are drawn, evenly spaced in this order."
+    yield Chart("bands", "Each concept's band", caption, draw_bands(blocks, None))

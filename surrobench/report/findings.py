@@ -1,0 +1,175 @@
+"""What the tables say, in sentences. A lead is called significant only where a test found it so."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import pandas as pd
+
+from surrobench.report.charts.factors import by_level, costs
+from surrobench.report.charts.spread import repeated
+from surrobench.report.tables import OF_TABLES, SCENARIO, SETTING, Tables
+from surrobench.report.words import EXACT, counted, error, listed, number, seconds
+
+CHANGES = {"size": "size {} to {}", "noise": "noise {:g} to {:g}", "sampling": "design {} to {}"}
+
+
+def findings_of(tables: Tables) -> list[tuple[str, str]]:
+    """Headings and paragraphs."""
+    verdicts = [("Verdict", text) for text in tables.defined("verdict", "verdict")["verdict"]]
+    is_judged = len(verdicts) == 1 == _scenarios(tables.keys)
+    topics = {
+        "Accuracy": () if is_judged else _standing(tables, "nrmse", "rank"),
+        "Typical error": () if is_judged else _typical_error(tables),
+        "Robustness": _robustness(tables),
+        "Settings": _effects(tables),
+        "Spans": _standing(tables, "span_rmse", "span"),
+        "Sobol indices": _standing(tables, "sobol_rmse", "sobol_error"),
+        "Cost": _cost(tables),
+        "Failures": _failures(tables),
+    }
+    paragraphs = ((topic, " ".join(sentences)) for topic, sentences in topics.items())
+    return [*verdicts, *((topic, text) for topic, text in paragraphs if text)]
+
+
+def _scenarios(rows: pd.DataFrame) -> int:
+    return len(rows[SCENARIO].drop_duplicates())
+
+
+def _standing(tables: Tables, metric: str, table: str) -> Iterator[str]:
+    ranks = tables.average_ranks(metric)
+    if len(ranks) < 2:
+        return
+    rows = tables.defined(table, "rank")
+    problems, cases = rows["problem"].nunique(), _scenarios(rows)
+    names = {
+        r.model: f"{r.model} ({r.average_rank:.2f}"
+        + (")" if r.problems == problems else f", on only {counted(r.problems, 'problem')})")
+        if cases > 1
+        else r.model
+        for r in ranks.itertuples()
+    }
+    leaders = list(ranks["model"][ranks["average_rank"] == ranks["average_rank"].min()])
+    others = [model for model in names if model not in leaders]
+    where = f"By average rank over {counted(problems, 'problem')}, " if cases > 1 else ""
+    verb = "share the first place" if leaders[1:] else "comes first"
+    after = f", ahead of {listed(names[model] for model in others[:2])}" if others else ""
+    yield f"{where}{listed(names[model] for model in leaders)} {verb}{after}."
+    if metric == "sobol_rmse":
+        yield "This order, by the error of the total indices, is not tested for significance."
+        return
+    tests = tables.defined("significance", "metric", "scope", "model_a", "model_b")
+    tests = tests[tests["metric"] == metric]
+    if tests.empty:
+        yield "There are too few results to test whether the models differ."
+        return
+    across, within = tests[tests["sampling"].isna()], tests[tests["sampling"].notna()]
+    if not leaders[1:] and (problems > 1 or cases == 1):
+        yield _lead(leaders[0], others, across if problems > 1 else within, problems > 1)
+    if cases > 1:
+        yield _clear_wins(within, rows, cases)
+
+
+def _lead(leader: str, others: list[str], tests: pd.DataFrame, is_across: bool) -> str:
+    own = tests[(tests["model_a"] == leader) | (tests["model_b"] == leader)]
+    rivals = own["model_a"].where(own["model_a"] != leader, own["model_b"])
+    beaten = set(rivals[own["better"] == leader])
+    ahead = [model for model in others if model in set(own["better"])]
+    tied = [model for model in others if model not in beaten and model not in ahead]
+    scope = "Across problems, it" if is_across else "It"
+    if ahead:
+        return f"{scope} is nevertheless significantly worse than {listed(ahead)}."
+    if not tied:
+        return f"{scope} is best: significantly better than every other model."
+    if not beaten:
+        return f"{scope} is not significantly better than any other model."
+    return (
+        f"{scope} is significantly better than {counted(len(beaten), 'model')}, but not than "
+        f"{listed(tied, 'or')}."
+    )
+
+
+def _clear_wins(tests: pd.DataFrame, ranked: pd.DataFrame, cases: int) -> str:
+    rivals = ranked.groupby(["problem", *SETTING]).size() - 1
+    wins = tests.groupby(["scope", *SETTING, "better"]).size()
+    clear = Counter(key[-1] for key, count in wins.items() if count == rivals.get(key[:-1]))
+    scope = (
+        f"the {cases} problems"
+        if cases == ranked["problem"].nunique()
+        else f"the {cases} pairs of problem and setting"
+    )
+    if not clear:
+        return f"In none of {scope} is one model significantly better than all others."
+    winners = listed(f"{model} in {count}" for model, count in clear.most_common())
+    return f"One model is significantly better than all others in {clear.total()} of {scope}: {winners}."
+
+
+def _typical_error(tables: Tables) -> Iterator[str]:
+    rows = tables.defined("nrmse", "nrmse_mean")
+    if rows.empty:
+        if len(tables.defined("rank", "rmse_mean")):
+            yield "The output is constant, so NRMSE is undefined."
+        return
+    medians = rows.groupby("model")["nrmse_mean"].median()
+    models = [model for model in tables.models if model in medians]
+    shown = dict.fromkeys([*models[:3], medians.idxmax()])
+    what = "The median NRMSE over problems and settings" if _scenarios(rows) > 1 else "The NRMSE"
+    yield f"{what} is {listed(f'{error(medians[m], 2)} for {m}' for m in shown)}."
+    yield "Always predicting the mean would give 1."
+    lowest = rows.groupby(["problem", "model"])["nrmse_mean"].mean().groupby("problem").min()
+    if len(lowest) > 1 and lowest.max() >= EXACT:
+        yield (
+            f"The hardest problem is {lowest.idxmax()}, where the lowest mean NRMSE of any model "
+            f"is {error(lowest.max(), 2)}."
+        )
+
+
+def _robustness(tables: Tables) -> Iterator[str]:
+    rows = repeated(tables)
+    if rows.empty:
+        if tables.config.get("replicas") == 1:
+            yield "With one replica, nothing shows how much the errors vary."
+        return
+    medians = rows.groupby("model")["nrmse_relative_error"].median()
+    cause = "shuffle of the rows" if rows["sampling"].isin(OF_TABLES).all() else "replica"
+    shown = dict.fromkeys([medians.idxmin(), medians.idxmax()])
+    ranges = (f"{medians[model]:.0%} of its mean for {model}" for model in shown)
+    ends = ", the steadiest, and ".join(ranges) + (", the least steady" if len(shown) > 1 else "")
+    if len(medians) > 1 and len(shown) == 1:
+        ends = f"{medians.max():.0%} of its mean for every model"
+    yield f"From one {cause} to another, the NRMSE typically ranges over {ends}."
+
+
+def _effects(tables: Tables) -> Iterator[str]:
+    changes = []
+    for factor, change in CHANGES.items():
+        means = by_level(tables, factor).clip(lower=EXACT)
+        if len(means):
+            first, last = means.columns[[0, -1]]
+            ratio = (means[last] / means[first]).median()
+            changes.append(f"by {number(ratio, 3)} from {change.format(first, last)}")
+    if changes:
+        yield f"In the median over models and functions, the NRMSE is multiplied {listed(changes)}."
+
+
+def _cost(tables: Tables) -> Iterator[str]:
+    found = costs(tables)
+    if len(found):
+        times = found["fit_seconds"]
+        leader = next(model for model in tables.models if model in times)
+        notes = {leader: ""}
+        if len(times) > 1:
+            notes |= {times.idxmin(): " (the fastest)", times.idxmax(): " (the slowest)"}
+        parts = (f"{seconds(times[model])} for {model}{note}" for model, note in notes.items())
+        yield f"A typical fit takes {listed(parts)}."
+
+
+def _failures(tables: Tables) -> Iterator[str]:
+    rows = tables.defined("nrmse", "failed", "replicas")
+    counts = rows.groupby("model")[["failed", "replicas"]].sum()
+    failing = counts[counts["failed"] > 0].sort_values("failed", ascending=False, kind="stable")
+    if len(failing):
+        parts = (f"{m} in {f:,} of {counted(f + ok, 'cell')}" for m, f, ok in failing.itertuples())
+        yield f"These failed: {listed(parts)}."
+        yield "Errors leave failed cells out, but a model ranks behind all that failed less often."
+    elif counts["replicas"].sum():
+        yield "No cell failed."

@@ -1,0 +1,54 @@
+"""Numbers, names and lists as a reader sees them."""
+
+import math
+import unicodedata
+from collections.abc import Iterable
+
+EXACT = 1e-9  # the studies tie relative errors under this
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def number(value: float, digits: int = 3) -> str:
+    """With this many significant digits, and an exponent only where it is shorter."""
+    if not math.isfinite(value):
+        return "–" if math.isnan(value) else f"{value}"
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    power = int(exponent)
+    if not value or -3 <= power < 5:
+        return f"{float(f'{mantissa}e{power}'):.{max(digits - 1 - power, 0) if value else 0}f}"
+    return f"{mantissa}e{power}"
+
+
+def error(value: float, digits: int = 3) -> str:
+    """A relative error, whose digits mean nothing once it is rounding."""
+    return "<1e-9" if value < EXACT else number(value, digits)
+
+
+def seconds(value: float) -> str:
+    return f"{number(value * 1000, 2)} ms" if value < 0.1 else f"{number(value, 2)} s"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[str], joint: str = "and") -> str:
+    *first, last = names
+    return f"{', '.join(first)} {joint} {last}" if first else last
+
+
+def one_line(text: object) -> str:
+    """Without line breaks and the control characters that XML and TeX refuse."""
+    kept = (" " if unicodedata.category(c) in ("Cc", "Cs", "Cn") else c for c in str(text))
+    return " ".join("".join(kept).split())
+
+
+def abridged(text: str, length: int) -> str:
+    """Cut in the middle, since names that are alike differ at an end."""
+    if len(text) <= length:
+        return text
+    return f"{text[: length // 2]}…{text[len(text) - (length - 1) // 2 :]}"
+
+
+def first_of(shown: int, total: int, things: str) -> str:
+    return f" Only the first {shown} of {total} {things} are drawn." if shown < total else ""
