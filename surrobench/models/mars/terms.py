@@ -1,0 +1,67 @@
+"""The terms of a MARS model, and their values."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from surrobench.arrays import Array
+from surrobench.models.equation import Factor, Term
+
+BLOCK = 256
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Term 0 is 1, and term m is term parent[m] times Factor(column[m], knot[m], side[m])."""
+
+    parent: Array
+    column: Array
+    knot: Array
+    side: Array
+
+    def evaluate(self, coefficients: Array, U: Array) -> Array:
+        U, total = np.ascontiguousarray(U), np.zeros(len(U))
+        values = np.ones((len(coefficients), min(BLOCK, len(U))))
+        _add_terms(self.parent, self.column, self.knot, self.side, coefficients, U, values, total)
+        return total
+
+    def products(self, coefficients: Array) -> list[Term]:
+        """The terms that pruning kept, each as its coefficient and all its factors."""
+        factors: list[list[Factor]] = [[]]
+        for m in range(1, len(coefficients)):
+            last = Factor(int(self.column[m]), float(self.knot[m]), int(self.side[m]))
+            factors.append([*factors[self.parent[m]], last])
+        return [(float(coefficients[m]), factors[m]) for m in np.flatnonzero(coefficients)]
+
+
+def factor_values(u: Array, knot: float, side: int) -> Array:
+    return _factor.py_func(u, knot, side)
+
+
+@njit(cache=True)
+def _factor(u: float, knot: float, side: int) -> float:
+    return np.maximum(0.0, side * (u - knot)) if side else u - knot
+
+
+@njit(cache=True)
+def _add_terms(
+    parent: Array,
+    column: Array,
+    knot: Array,
+    side: Array,
+    coefficients: Array,
+    U: Array,
+    values: Array,
+    total: Array,
+) -> None:
+    for start in range(0, len(U), BLOCK):
+        block, out = U[start : start + BLOCK], total[start : start + BLOCK]
+        for i in range(len(block)):
+            out[i] = coefficients[0]
+        for m in range(1, len(coefficients)):
+            base, own, weight = values[parent[m]], values[m], coefficients[m]
+            j, t, s = column[m], knot[m], side[m]
+            for i in range(len(block)):
+                own[i] = base[i] * _factor(block[i, j], t, s)
+                out[i] += weight * own[i]
