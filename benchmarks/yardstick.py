@@ -1,12 +1,18 @@
-"""The analytic problems on which accuracy and fit time are measured."""
+"""The problems on which accuracy and fit time are measured."""
+
+import os
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy.stats import qmc
 
 import surrobench
-from surrobench.arrays import Array
+from benchmarks.further_problems import FORMULAS
+from surrobench.arrays import Array, Evaluate
 
 TEST_POINTS = 2000
+TRAINING_ROWS = 100
 SEEDS = (0, 1, 2)
 
 ANALYTIC = [  # function, inputs, training points
@@ -23,6 +29,23 @@ ANALYTIC = [  # function, inputs, training points
     ("robot_arm", 8, 200),
 ]
 
+TABLES = {  # folder: its files, and the positions of its inputs
+    "irsn5d": (["dataIRSN5D.txt.gz", "testIRSN5D.txt.gz"], range(5)),
+    "truss": (["parameters.csv", "outputs.csv"], range(6)),
+    "energy_efficiency": (["ENB2012_data.csv"], range(8)),
+    "yacht": (["yacht_hydrodynamics.data"], range(6)),
+    "crashbox": (["MODELS_DATABASE_complete_TV.xlsx"], [3, 5]),
+}
+
+REAL = [  # table, output
+    ("irsn5d", "keff"),
+    ("truss", "deflection"),
+    ("truss", "weight"),
+    ("energy_efficiency", "Y1"),
+    ("energy_efficiency", "Y2"),
+    ("yacht", "x7"),
+]
+
 
 def analytic_problem(
     name: str, dim: int, n: int, seed: int, noise: float = 0
@@ -31,10 +54,34 @@ def analytic_problem(
 
     The training outputs get normal noise of `noise` times the function's standard deviation.
     """
-    function = surrobench.get_function(name, dim=dim)
-    low, high = function.bounds.T
+    function = FORMULAS.get(name) or _on_unit_cube(name, dim)
     X = qmc.LatinHypercube(dim, rng=seed).random(n)
     rng = np.random.default_rng([seed, 1])
     X_test = rng.random((TEST_POINTS, dim))
-    y, y_test = (function(low + (high - low) * points) for points in (X, X_test))
+    y, y_test = function(X), function(X_test)
     return X, y + noise * y_test.std() * rng.standard_normal(n), X_test, y_test
+
+
+def _on_unit_cube(name: str, dim: int) -> Evaluate:
+    function = surrobench.get_function(name, dim=dim)
+    low, high = function.bounds.T
+    return lambda U: function(low + (high - low) * U)
+
+
+def data_folder() -> Path:
+    """Where the published tables are; they have their own licences, and are not in this project."""
+    return Path(os.environ.get("SURROBENCH_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+def real_problem(table: str, output: str, seed: int) -> tuple[Array, Array, Array, Array]:
+    """100 random rows to train on and the rest to test on; irsn5d has its own two files."""
+    files, inputs = TABLES[table]
+    frames = [surrobench.read_table(data_folder() / table / file) for file in files]
+    frame = pd.concat(frames, axis=0 if table == "irsn5d" else 1)
+    X, y = frame.iloc[:, list(inputs)].to_numpy(float), frame[output].to_numpy(float)
+    X = (X - X.min(axis=0)) / np.ptp(X, axis=0)
+    if table == "irsn5d":
+        train, test = np.split(np.arange(len(y)), [len(frames[0])])
+    else:
+        train, test = np.split(np.random.default_rng(seed).permutation(len(y)), [TRAINING_ROWS])
+    return X[train], y[train], X[test], y[test]

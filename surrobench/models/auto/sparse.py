@@ -1,0 +1,107 @@
+"""The search for a sparse polynomial: which terms to offer, and at what odds.
+
+Terms of one pattern of degrees, such as xᵢ xⱼ², tend to come together, and so do terms in the same
+inputs. Each round learns those odds from the round before, and offers its terms' neighbours.
+"""
+
+from functools import cache
+from itertools import combinations, product
+from math import comb
+
+import numpy as np
+
+from surrobench.arrays import Array
+from surrobench.models.auto.legendre import term_values
+from surrobench.models.auto.selection import select
+
+OFFERED = 1500
+HIGHEST_DEGREE = 12
+ROUNDS = 4
+MOST_TERMS = 250
+
+
+def sparse_terms(U: Array, y: Array) -> tuple[Array, Array, Array]:
+    """The terms on offer in the best round, their costs, and the rows of those that were chosen."""
+    levels = np.array([len(np.unique(column)) for column in U.T])
+    limits = np.minimum(levels - 1 - (levels > 3), HIGHEST_DEGREE)  # a level is spared as a check
+    chosen, rounds = np.zeros((0, U.shape[1]), dtype=np.int8), {}
+    for _ in range(ROUNDS):
+        terms = _distinct(np.vstack([first_terms(U.shape[1]), chosen, _neighbours(chosen)]))
+        terms = terms[((terms >= 0) & (terms <= limits)).all(axis=1) & terms.any(axis=1)]
+        costs = _costs(terms, chosen)
+        rows, score = select(term_values(terms, U), y, costs, MOST_TERMS)
+        rounds[score] = (terms, costs, rows)
+        if np.array_equal(np.sort(rows), np.flatnonzero(_among(terms, chosen))):
+            break
+        chosen = terms[rows]
+    return rounds[min(rounds)]
+
+
+def _among(terms: Array, others: Array) -> Array:
+    labels = _labels(np.vstack([terms, others]))
+    return np.isin(labels[: len(terms)], labels[len(terms) :])
+
+
+@cache
+def first_terms(d: int) -> Array:
+    """Whole patterns, simplest first, as many as are affordable."""
+    patterns = [p for size in (1, 2, 3) for p in product(range(1, 9), repeat=size) if size <= d]
+    blocks, count = [], 0
+    for rank in sorted({_rank(p) for p in patterns}):
+        group = [p for p in patterns if _rank(p) == rank]
+        size = sum(comb(d, len(p)) for p in group)
+        if (count + size > OFFERED and len(group[0]) > 1) or (len(group[0]) > 1 and rank[0] > 9):
+            continue
+        count += size
+        for pattern in group:
+            inputs = np.array(list(combinations(range(d), len(pattern))))
+            block = np.zeros((len(inputs), d), dtype=np.int8)
+            np.put_along_axis(block, inputs, np.array(pattern, dtype=np.int8), axis=1)
+            blocks.append(block)
+    return np.vstack(blocks)
+
+
+def _rank(pattern: tuple[int, ...]) -> tuple[int, int]:
+    return sum(pattern) + 2 * (len(pattern) - 1), len(pattern)
+
+
+def _neighbours(terms: Array) -> Array:
+    """One degree up or down in any input, or two in one that the term has."""
+    d = terms.shape[1]
+    unit = np.eye(d, dtype=np.int8)
+    rows, inputs = np.nonzero(terms)
+    own = [terms[rows] + change * unit[inputs] for change in (-2, -1, 1, 2)]
+    active = unit[terms.any(axis=0)]
+    leading = terms[: OFFERED // (2 * len(active) + 1)]
+    wider = [(leading[:, None] + change * active).reshape(-1, d) for change in (1, 2)]
+    return np.vstack(own + wider)
+
+
+def _labels(rows: Array) -> Array:
+    rows = np.ascontiguousarray(rows)
+    return np.unique(rows.view(f"V{rows[0].nbytes}").ravel(), return_inverse=True)[1]
+
+
+def _distinct(terms: Array) -> Array:
+    return terms[np.sort(np.unique(_labels(terms), return_index=True)[1])]
+
+
+def _costs(terms: Array, chosen: Array) -> Array:
+    """Twice the log odds against each term, judged by how its like fared among the others."""
+    both = np.vstack([terms, chosen])
+    count = len(terms)
+
+    def others(labels: Array) -> Array:
+        return np.bincount(labels[count:], minlength=labels.max() + 1)[labels[:count]]
+
+    was = others(_labels(both))
+    beside = others(_labels(both > 0)) - was > 0
+    active = (chosen > 0).sum(axis=0) - was[:, None] * (terms > 0) > 0
+    known = (active | (terms == 0)).all(axis=1)
+    pattern = _labels(np.sort(terms, axis=1))
+    prior = 1 / (1 + np.bincount(pattern)[pattern]) / terms.sum(axis=1)
+    rate = prior
+    for group in (pattern, 3 * pattern + known + beside):
+        rate = (np.bincount(group, was)[group] - was + 2 * rate) / (np.bincount(group)[group] + 1)
+        rate = np.clip(rate, prior / 5, 0.9) if len(chosen) else prior
+    return 2 * np.log(1 / rate - 1)
