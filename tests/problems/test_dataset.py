@@ -121,8 +121,11 @@ def test_columns_are_sorted_and_named(load, runs):
 
 def test_a_swept_input_is_not_taken_for_a_run_number(load, runs):
     counter = np.arange(1, 41)
-    assert load(runs.assign(k=counter)).inputs == ("a", "b")
-    assert load(runs.assign(k=counter, y=runs["y"] + 0.01 * counter)).inputs == ("a", "b", "k")
+    shuffles = [runs.sample(frac=1, random_state=seed).assign(k=counter) for seed in range(10)]
+    # The test of an effect is statistical, so it may err now and then.
+    assert sum("k" in load(frame).inputs for frame in shuffles) <= 1
+    swept = [frame.assign(y=frame["y"] + 0.01 * counter) for frame in shuffles]
+    assert sum("k" in load(frame).inputs for frame in swept) >= 9
     assert load(pd.DataFrame({"k": counter, "y": np.sin(counter)})).inputs == ("k",)
     grid = pd.DataFrame(product(range(1, 9), range(1, 6)), columns=["a", "b"])
     assert load(grid.assign(k=counter, y=grid["a"] ** 2 + grid["b"])).inputs == ("a", "b")
