@@ -7,6 +7,7 @@ cut between them lowers the bound on both sides.
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from surrobench.arrays import Array
 
@@ -72,9 +73,9 @@ def _search(
     return True
 
 
-@njit(cache=True)
+@register_jitable
 def _conflict(boxes: Array, leaders: Array, region: Array, shared: Array) -> tuple[int, int]:
-    """The input and cut that part most pairs of leaders; or −1, with their common box in `shared`."""
+    """The input and cut that part most pairs of leaders; or −1, and their overlap in `shared`."""
     split, cut, most = -1, 0, 0
     for j in range(region.shape[1]):
         low, high = region[0, j], region[1, j]
@@ -92,7 +93,7 @@ def _conflict(boxes: Array, leaders: Array, region: Array, shared: Array) -> tup
     return split, cut
 
 
-@njit(cache=True)
+@register_jitable
 def _narrow(
     boxes: Array,
     values: Array,
@@ -120,7 +121,7 @@ def _narrow(
     return bound
 
 
-@njit(cache=True)
+@register_jitable
 def _copy(regions: Array, leaders: Array, bounds: Array, source: int, target: int) -> None:
     bounds[target] = bounds[source]
     for j in range(regions.shape[2]):

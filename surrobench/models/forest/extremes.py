@@ -42,7 +42,7 @@ def find_extremes(
     places = np.stack([grid[cells[:, :, j]] for j, grid in enumerate(grids)], axis=-1)
     for found, sure, sign in zip(places, proven, (-1, 1), strict=True):
         found[~sure] = climb(trees.predict, sign, U[~sure], columns, grids, found[~sure])
-    return places[0], places[1], proven.all(axis=0)
+    return places[0], places[1], proven[0] & proven[1]
 
 
 def _cells(

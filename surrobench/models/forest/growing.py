@@ -69,9 +69,7 @@ def flatten(grown: list[Tree]) -> Trees:
     roots = np.cumsum([0, *sizes])
     leaf, itself, offset = left < 0, np.arange(roots[-1]), roots[:-1].repeat(sizes)
     children = np.column_stack([np.where(leaf, itself, side + offset) for side in (left, right)])
-    column = np.maximum(column, 0)
-    indices = (array.astype(np.uint32) for array in (roots, children, column))
-    roots, children, column = indices
+    roots, children, column = (a.astype(np.uint32) for a in (roots, children, column.clip(0)))
     return Trees(roots, children, column, _for_doubles(threshold), value.ravel())
 
 

@@ -80,7 +80,6 @@ class Forest(Surrogate):
                 some = np.random.default_rng(seed).choice(len(U), MOST_OOB_ROWS, replace=False)
                 mtries = [_best_out_of_bag(grower, U[some], z[some], counts, mtries)[1]]
         self.trees_, mtry, self.residuals_ = _best_out_of_bag(grower, U, z, counts, mtries)
-        # A category has a column for each level, but mtry cannot exceed the user's inputs.
         chosen = {"trees": len(self.trees_), "mtry": mtry}
         self.chosen_ = {key: value for key, value in chosen.items() if getattr(self, key) is None}
 
@@ -99,6 +98,7 @@ class Forest(Surrogate):
         return [UNTUNED_TREES] if self.tuning == "none" else TREE_COUNTS
 
     def _mtries(self, columns: int) -> list[int]:
+        # A category has a column for each level, but mtry cannot exceed the user's inputs.
         d = min(columns, self.n_features_in_)
         if self.mtry:
             return [min(self.mtry, d)]

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from surrobench.arrays import Array
 from surrobench.models.mars.terms import Terms, factor_values
@@ -46,7 +47,7 @@ class Basis:
         return Terms(*map(np.array, zip(*self.links, strict=True)))
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@register_jitable(fastmath=True, error_model="numpy")
 def dot(a: Array, b: Array) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -54,7 +55,7 @@ def dot(a: Array, b: Array) -> float:
     return total
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@register_jitable(fastmath=True, error_model="numpy")
 def subtract(a: Array, weight: float, b: Array) -> None:
     """a −= weight · b"""
     for i in range(len(a)):

@@ -11,6 +11,7 @@ The products are kept between steps, so each step only takes out the terms that 
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from surrobench.arrays import Array
 
@@ -61,7 +62,7 @@ def best_child(
     return best
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@register_jitable(fastmath=True, error_model="numpy")
 def _support(
     parent: Array, order: Array, descending: Array, rows: Array, p: Array, x: Array
 ) -> int:
@@ -72,10 +73,10 @@ def _support(
         value = parent[row]
         rows[count], p[count], x[count] = row, value, descending[i]
         count += np.uint64(value != 0)
-    return np.int64(count)
+    return int(np.int64(count))
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@register_jitable(fastmath=True, error_model="numpy")
 def _spacing(count: int, minspan: int, endspan: int, d: int, most: int) -> tuple[int, int, int]:
     """The first knot's place among `count` sorted rows, the step to the next, and their number."""
     room = count - 1 - 2 * endspan
@@ -86,7 +87,7 @@ def _spacing(count: int, minspan: int, endspan: int, d: int, most: int) -> tuple
     return endspan + room % step // 2, step, room // step + 1
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@register_jitable(fastmath=True, error_model="numpy")
 def _start(
     table: Array,
     rows: Array,
@@ -116,7 +117,7 @@ def _start(
         table[HZ, k] = pzx - t * pz
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@register_jitable(fastmath=True, error_model="numpy")
 def _take_out(
     table: Array,
     rows: Array,
@@ -155,7 +156,7 @@ def _take_out(
     table[HL, knots] = whole
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@register_jitable(fastmath=True, error_model="numpy")
 def _best_knot(table: Array, knots: int) -> tuple[float, int, bool]:
     """The gain, the knot's number (−1 if no hinge adds anything), and whether the line is new."""
     ll, lz, noise = table[HH, knots], table[HZ, knots], ROUNDING * table[HL, knots]

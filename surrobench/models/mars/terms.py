@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from surrobench.arrays import Array
 from surrobench.models.equation import Factor, Term
@@ -35,12 +36,8 @@ class Terms:
         return [(float(coefficients[m]), factors[m]) for m in np.flatnonzero(coefficients)]
 
 
+@register_jitable
 def factor_values(u: Array, knot: float, side: int) -> Array:
-    return _factor.py_func(u, knot, side)
-
-
-@njit(cache=True)
-def _factor(u: float, knot: float, side: int) -> float:
     return np.maximum(0.0, side * (u - knot)) if side else u - knot
 
 
@@ -63,5 +60,5 @@ def _add_terms(
             base, own, weight = values[parent[m]], values[m], coefficients[m]
             j, t, s = column[m], knot[m], side[m]
             for i in range(len(block)):
-                own[i] = base[i] * _factor(block[i, j], t, s)
+                own[i] = base[i] * factor_values(block[i, j], t, s)
                 out[i] += weight * own[i]
