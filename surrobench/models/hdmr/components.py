@@ -19,14 +19,17 @@ PLANE_NODES = sorted(product(range(24), repeat=2), key=lambda numbers: math.hypo
 
 
 class Component:
-    """`error` is how far the newest points were from what the earlier ones predicted."""
+    """`error` is how far the newest points were from what the earlier ones predicted.
+
+    That judges the fit before them. `shrinkage`, its ratio to the error before, looks a step ahead.
+    """
 
     most_points: int
     least_signal: float  # in deviations of the noise; a smaller component is left out
 
     def __init__(self, runs: Runs, learner: Learner, inputs: list[int], error: float) -> None:
         self.runs, self.learner, self.inputs, self.error = runs, learner, inputs, error
-        self.count = 0
+        self.count, self.shrinkage = 0, 1.0
         self.term: Term | None = None
 
     def _step(self) -> int:
@@ -47,7 +50,7 @@ class Component:
     @property
     def urgency(self) -> float:
         """The root of the squared error that a run would remove: misfit, and noise averaged out."""
-        misfit = max(self.error - self.runs.noise, 0)
+        misfit = max(self.error - self.runs.noise, 0) * self.shrinkage
         return misfit / math.sqrt(self._step()) + self.runs.noise / (2 * self.count + 1)
 
     def wanted(self) -> list[Point]:
@@ -61,7 +64,8 @@ class Component:
             self.count += 1
         if self.count > known:
             places, values = self._data()
-            self.error = rms(values[known:] - self._at(places[known:]))
+            before, self.error = self.error, rms(values[known:] - self._at(places[known:]))
+            self.shrinkage = min(self.error / before, 1) if known and before else 1.0
             self.refit()
 
     def refit(self) -> None:

@@ -16,6 +16,8 @@ from surrobench.models.scaling import Scaling
 FEWEST_POINTS_TO_TUNE = 6
 FLAT_THETA = 0.2  # the fit is then close to the polynomial of least degree
 NOISY_THETA = 2.0  # a flatter kernel would lose all curvature to the ridge
+SHARPNESS = 0.3  # √θ times the gap between points
+FEWEST_FOR_SHARP = 10  # points along one input
 KERNEL_VARIANCE = 10  # over that of the values: a smooth kernel shows little of its range
 ENDLESS_GAMMA = 1e16
 
@@ -63,16 +65,18 @@ def fit_term(
 ) -> Term:
     """Through `values` at `places`, and through 0 at `zeros`.
 
-    Tuning on a handful of points often errs towards spikes, so a tuned model has to beat a smooth
-    one at leave-one-out.
+    Tuning errs towards spikes on a handful of points, and can take a fast wiggle for noise. So the
+    tuned model competes, by leave-one-out, with a smooth one and a sharp one.
     """
     scale = rms(values)
     U, z = np.vstack([places, zeros]), np.append(values / scale, np.zeros(len(zeros)))
     ridge = (noise / scale) ** 2 / KERNEL_VARIANCE
     model = _fitted(learner(NOISY_THETA if noise else FLAT_THETA, ridge), U, z)
     if len(values) >= FEWEST_POINTS_TO_TUNE:
-        tuned = _fitted(learner(None, ridge), U, z)
-        model = min(model, tuned, key=lambda candidate: rms(candidate._leave_one_out()))
+        across = len(U) ** (1 / len(inputs))
+        thetas = [None, (SHARPNESS * across) ** 2] if across >= FEWEST_FOR_SHARP else [None]
+        rivals = [_fitted(learner(theta, ridge), U, z) for theta in thetas]
+        model = min(model, *rivals, key=lambda candidate: rms(candidate._leave_one_out()))
     return Term(inputs, model, scale)
 
 

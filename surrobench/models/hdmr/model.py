@@ -92,7 +92,7 @@ class CutHDMR(Surrogate):
         most = self.most_evaluations(budget, len(box))
         runs = Runs(on_unit_cube, (centre[free] - low) / (high - low), most, rng)
         goal = TO_CONVERGENCE if self.budget == "adaptive" else TO_BUDGET
-        self.terms_ = Refinement(runs, LEARNERS[self.component], goal, rng).run()
+        self.terms_ = Refinement(runs, LEARNERS[self.component], goal).run()
         self.pairs_ = sorted(free[t.inputs].tolist() for t in self.terms_ if len(t.inputs) == 2)
         self.evaluations_, self.noise_ = runs.used, runs.noise
         self.chosen_ = {"centre": centre.tolist()}
@@ -121,9 +121,12 @@ class CutHDMR(Surrogate):
 
 
 def _checked_box(bounds: ArrayLike) -> Array:
-    box = np.array(bounds, dtype=float)
+    try:
+        box = np.array(bounds, dtype=float)
+    except (TypeError, ValueError):
+        box = np.empty(0)
     if box.ndim != 2 or box.shape[1] != 2 or not len(box):
-        raise InputError(f"bounds must be one [low, high] for each input, not of shape {box.shape}")
+        raise InputError(f"bounds must be one [low, high] for each input, not {bounds!r}")
     for i in np.flatnonzero(~(np.isfinite(box).all(axis=1) & (box[:, 0] <= box[:, 1]))):
         raise InputError(f"input {i + 1} needs finite bounds, low first, not {box[i].tolist()}")
     return box

@@ -75,8 +75,6 @@ class Group:
         return self.effect / CORNER / self.pairs**0.25
 
     def interacts(self, tolerance: float) -> bool:
-        if not self.pairs:
-            return False
         runs = self.search.runs
         if runs.noise and self.first == self.second and self.pairs > 1:
             return True  # a sum of so many noisy runs rules nothing out

@@ -1,10 +1,7 @@
 """Spends the budget in rounds, each on whichever lines, planes and groups of pairs are worst."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
-
-from numpy.random import Generator
 
 from surrobench.models.hdmr.components import Component, Line, Plane
 from surrobench.models.hdmr.learners import Learner, Term
@@ -12,7 +9,7 @@ from surrobench.models.hdmr.probes import Group, Search
 from surrobench.models.hdmr.runs import Runs
 
 NEARLY_WORST = 0.5  # of the greatest urgency; all such tasks share one call of the function
-CORNERS = 4  # a plane's first points
+CALM = 0.01  # of the function's spread; below this urgency, runs can be spared for another search
 
 
 class Goal(NamedTuple):
@@ -28,36 +25,39 @@ TO_CONVERGENCE = Goal(tolerance=1e-3, noises=2.5, fewest_points=6)
 
 
 class Refinement:
-    def __init__(self, runs: Runs, learner: Learner, goal: Goal, rng: Generator) -> None:
+    def __init__(self, runs: Runs, learner: Learner, goal: Goal) -> None:
         d = len(runs.axes)
-        self.runs, self.goal, self.tolerance = runs, goal, 0.0
+        self.runs, self.goal, self.spread = runs, goal, 0.0
         self.lines = [Line(runs, learner, i) for i in range(d)]
         self.planes: dict[tuple[int, int], Plane] = {}
         self.groups: list[Group] = []
-        # A pair may interact in only part of its plane, so later searches look at other corners.
-        # They subtract the pairs found before, which under noise would drown what is left.
-        mixed = rng.integers(2, size=d)
-        later = [] if runs.noise else [[1] * d, mixed.tolist(), (1 - mixed).tolist()]
-        self.corners = [[0] * d, *later]
+        # Later searches subtract the pairs found before, which under noise would drown the rest.
+        self.corners = _corners(d)[: 1 if runs.noise else None]
 
     def run(self) -> list[Term]:
         self._advance(self.lines)
+        self._start_search()
         while self.runs.left:
-            while self._search_is_due():
-                self._start_search()
             tasks: list[Component | Group] = [*self.groups]
-            tasks += filter(self._unfinished, self._components())
-            if not tasks:
-                break
+            tasks += [part for part in self._components() if self._unfinished(part)]
             tasks.sort(key=lambda task: -task.urgency)
-            least = NEARLY_WORST * tasks[0].urgency
-            self._advance([task for task in tasks if task.urgency >= least])
+            worst = tasks[0].urgency if tasks else 0.0
+            if self.corners and not self.groups and worst <= CALM * self.spread:
+                self._start_search()
+            elif tasks:
+                self._advance([task for task in tasks if task.urgency >= NEARLY_WORST * worst])
+            else:
+                break
         return self._finish()
+
+    @property
+    def tolerance(self) -> float:
+        return self.goal.tolerance * self.spread
 
     def _advance(self, tasks: Sequence[Component | Group]) -> None:
         missing = self.runs.missing(point for task in tasks for point in task.wanted())
         self.runs.evaluate(missing[: self.runs.left])
-        self.tolerance = self.goal.tolerance * self.runs.spread()
+        self.spread = self.runs.spread()
         for task in tasks:
             if isinstance(task, Component):
                 task.advance()
@@ -73,27 +73,22 @@ class Refinement:
         may_grow = component.term is not None and component.count < component.most_points
         return may_grow and component.error > good_enough
 
-    def _search_is_due(self) -> bool:
-        """Once the last is over, and the planes that it found have been run at their corners."""
-        if self.groups or not self.corners or len(self.planes) == math.comb(len(self.lines), 2):
-            return False
-        return all(plane.count >= CORNERS for plane in self.planes.values())
-
     def _start_search(self) -> None:
         search = Search(self.runs, self.corners.pop(0), tuple(self.planes))
         everything = search.within(range(len(self.lines)))
         missing = self.runs.missing(everything.points)
-        if len(missing) <= self.runs.left:
+        if everything.pairs and len(missing) <= self.runs.left:
             self.runs.evaluate(missing)
             self._admit(everything)
 
     def _admit(self, group: Group) -> None:
-        if not group.interacts(self.tolerance):
+        pairs = ((i, j) for i in group.first for j in group.second if i < j)
+        if all(pair in self.planes for pair in pairs) or not group.interacts(self.tolerance):
             return
-        i, j = group.first[0], group.second[-1]
         if group.pairs > 1:
             self.groups.append(group)
-        elif (i, j) not in self.planes:
+        else:
+            i, j = group.first[0], group.second[-1]
             self.planes[i, j] = Plane(self.lines[i], self.lines[j], group.effect)
             self.planes[i, j].advance()
 
@@ -108,3 +103,13 @@ class Refinement:
 
     def _components(self) -> list[Component]:
         return [*self.lines, *self.planes.values()]
+
+
+def _corners(d: int) -> list[list[int]]:
+    """Where to search, as the end of each input: 0 is the far one, and 1 the near one.
+
+    A pair may interact in only part of its plane. Any two inputs differ in some binary digit of
+    their numbers, so these corners of the box visit all four corners of every plane.
+    """
+    digits = [[i >> place & 1 for i in range(d)] for place in range((d - 1).bit_length())]
+    return [[end ^ flip for end in ends] for ends in [[0] * d, *digits] for flip in (0, 1)]

@@ -15,34 +15,38 @@ from surrobench.metrics import ROUNDING, is_constant, rms
 Point = tuple[tuple[int, int], ...]
 CENTRE: Point = ()
 
-CANDIDATES = 1025
-MARGIN = 0.03  # the farthest that an axis's end lies inside the box
+CANDIDATES = np.linspace(0, 1, 1025)
+MARGIN = 0.03  # the farthest that an axis's first two nodes lie inside the box
 FEWEST_CENTRE_RUNS, MOST_CENTRE_RUNS = 4, 12  # under noise
 
 
 class Axis:
     """Leja nodes: each maximises the product of its distances to the centre and the earlier ones.
 
-    The far end comes first, then the near one, and any number of them interpolate stably. The ends
-    lie a random way inside the box, so that no symmetry of the function hides an effect.
+    Any number of them interpolate stably. The first two, at the far and the near end, lie a random
+    way inside the box, so that no symmetry of the function hides an effect.
     """
 
     def __init__(self, centre: float, rng: Generator) -> None:
         low, high = MARGIN * rng.random(2)
         self.centre = centre
-        self._candidates = np.linspace(low, 1 - high, CANDIDATES)
-        self._product = np.abs(self._candidates - centre)
+        self._product = np.abs(CANDIDATES - centre)
         self._nodes: list[float] = []
+        for end in sorted([low, 1 - high], key=lambda end: -abs(end - centre)):
+            self._add(end)
 
     def node(self, number: int) -> float:
         while len(self._nodes) <= number:
-            self._nodes.append(float(self._candidates[self._product.argmax()]))
-            self._product *= 4 * np.abs(self._candidates - self._nodes[-1])  # 4 keeps it near 1
+            self._add(CANDIDATES[self._product.argmax()])
         return self._nodes[number]
 
     def nodes(self, count: int) -> Array:
         self.node(count - 1)
         return np.array(self._nodes[:count])
+
+    def _add(self, node: float) -> None:
+        self._nodes.append(float(node))
+        self._product *= 4 * np.abs(CANDIDATES - node)  # 4 keeps the product near 1
 
 
 class Runs:
