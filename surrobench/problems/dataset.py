@@ -157,7 +157,7 @@ def _target(runs: pd.DataFrame, name: str, X: Array, y: Array, kinship: Kinship)
     ran = np.isfinite(y)
     groups = np.unique(kinship.groups[ran], return_inverse=True)[1]
     _check_enough(runs, name, groups.max() + 1, "distinct run or group")
-    target = Target(name, np.ascontiguousarray(X[ran]), y[ran], groups)
+    target = Target(name, np.ascontiguousarray(X[ran]), y[ran], runs.index.to_numpy()[ran], groups)
     if kinship.families is not None:
         families = np.unique(kinship.families[ran], return_inverse=True)[1]
         if families.max() + 1 >= FEWEST_GROUPS:

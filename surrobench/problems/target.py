@@ -10,6 +10,7 @@ class Target:
     name: str
     X: Array  # without the runs that failed for this target
     y: Array
+    rows: Array  # their positions in the table, from 0
     groups: Array  # rows with equal values must share a fold: twins, and the user's groups
     families: Array | None = None  # the same for the families that the audit found
     family_description: str = ""  # such as "blocks of 14 rows"
