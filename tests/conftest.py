@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -19,3 +20,15 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("the published tables are absent; SURROBENCH_DATA names their folder")
     return folder
+
+
+@pytest.fixture
+def troubled(tmp_path):
+    """Makes config entries for the model in data/troubled.py."""
+    shutil.copy(Path(__file__).parent / "data" / "troubled.py", tmp_path)
+
+    def entry(label, **params):
+        params = {"log": str(tmp_path / f"{label}.log"), **params}
+        return {"class": "troubled.py:Troubled", "label": label, "params": params}
+
+    return entry

@@ -1,5 +1,6 @@
 """The command line: parse, call, print. Each command imports what it needs when it runs."""
 
+import os
 import signal
 import sys
 
@@ -9,6 +10,7 @@ import surrobench
 from surrobench.cli import catalogue, questions, studies
 from surrobench.cli.terminal import say, show_notes
 from surrobench.errors import Failure, InputError
+from surrobench.execution import ONE_THREAD
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -29,6 +31,7 @@ for command in (*studies.COMMANDS, *questions.COMMANDS, *catalogue.COMMANDS):
 def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
+    os.environ.update(ONE_THREAD)  # before NumPy loads, so that workers can be forked
     show_notes()
     sys.exit(_exit_status())
 

@@ -34,8 +34,7 @@ def _inquiry(
     from surrobench.runner.resolve import recipes_of
 
     recipes = recipes_of(config, origin)
-    tasks = config.folds * len(recipes) * len(config.datasets[0].targets)
-    with closing(open_pool(jobs, None, tasks)) as pool, terminal.progress_bar() as progress:
+    with closing(open_pool(config, jobs)) as pool, terminal.progress_bar() as progress:
         from surrobench.runner.datasets import load_problems
         from surrobench.runner.questions import Inquiry
 

@@ -5,23 +5,25 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from surrobench.errors import Failure
+from surrobench.execution.tasks import Progress
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MOST_ROWS_SHOWN = 200
 SECONDS_BETWEEN_LOG_LINES = 30
+SECONDS_BETWEEN_FRAMES = 0.1
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def say(message: str) -> None:
     with suppress(OSError):
-        print(_printable(message), file=sys.stderr, flush=True)
+        sys.stderr.write(_printable(message) + "\n")
 
 
 def show_notes() -> None:
@@ -89,34 +91,43 @@ def _drawn(table: "pd.DataFrame") -> Any:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+def progress_bar() -> Iterator[Progress]:
     """A bar on a terminal, and elsewhere a line now and then."""
     if not sys.stderr.isatty():
-        yield _progress_lines()
+        yield _every(
+            SECONDS_BETWEEN_LOG_LINES, lambda *state: say("{}: {:,} of {:,}".format(*state))
+        )
         return
     from rich import progress
     from rich.console import Console
 
-    columns = [*progress.Progress.get_default_columns(), progress.MofNCompleteColumn()]
-    with progress.Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task("Starting", total=None)
-        yield lambda stage, done, total: bar.update(
-            task, description=stage, completed=done, total=total
-        )
+    bar = progress.Progress(
+        *progress.Progress.get_default_columns(),
+        progress.MofNCompleteColumn(),
+        console=Console(stderr=True),
+        auto_refresh=False,  # which would take a thread, and rule out forking the workers
+        transient=True,
+        redirect_stdout=False,
+    )
+    task = bar.add_task("", total=None)
+
+    def draw(stage: str, done: int, total: int) -> None:
+        bar.update(task, description=stage, completed=done, total=total, refresh=True)
+
+    with bar:
+        yield _every(SECONDS_BETWEEN_FRAMES, draw)
 
 
-def _progress_lines() -> Callable[[str, int, int], None]:
+def _every(seconds: float, tell: Progress) -> Progress:
     last = time.monotonic()
 
-    def note(stage: str, done: int, total: int) -> None:
+    def now_and_then(stage: str, done: int, total: int) -> None:
         nonlocal last
-        if time.monotonic() - last > SECONDS_BETWEEN_LOG_LINES:
+        if time.monotonic() - last > seconds:
             last = time.monotonic()
-            say(f"{stage}: {done:,} of {total:,}")
+            tell(stage, done, total)
 
-    return note
+    return now_and_then
 
 
 def _printable(text: str) -> str:

@@ -67,6 +67,7 @@ def locked_folder(path: Path) -> Iterator[Folder]:
     except OSError as error:
         cause = "it is a file" if path.is_file() else error.strerror
         raise InputError(f"cannot write to the folder {path}: {cause}") from None
+    os.register_at_fork(after_in_child=lock.close)  # A worker must not keep the lock alive.
     with lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

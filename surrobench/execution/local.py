@@ -1,28 +1,19 @@
-"""Worker processes on this machine. One can be stopped, or die, without touching the others.
-
-They are plain subprocesses, not multiprocessing's: a Dask worker may not start those, and a
-process group of its own lets a stopped worker take the user's simulator with it.
-"""
+"""Worker processes on this machine. One can be stopped, or die, without touching the others."""
 
 import math
 import os
 import pickle
 import signal
-import subprocess
-import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Pipe, wait
 
+from surrobench.execution.processes import Fork, can_fork, spawn
 from surrobench.execution.tasks import TICK, Fetch, Outcome, Task
 from surrobench.execution.worker import STARTED
 
 MOST_SHARED_BYTES = 256_000_000
-# More threads would fight over the cores, and make the last digits depend on --jobs.
-ONE_THREAD = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
-)
 
 
 def usable_cores() -> int:
@@ -32,21 +23,14 @@ def usable_cores() -> int:
 
 
 class Worker:
-    def __init__(self, preload: Sequence[str]) -> None:
+    def __init__(self, may_fork: bool) -> None:
         self.connection, far_end = Pipe()
         far_lifeline, self.lifeline = Pipe(duplex=False)
-        handles = [far_end.fileno(), far_lifeline.fileno()]
-        program = [sys.executable, "-P", "-u", "-m", "surrobench.execution.worker"]
-        path = os.pathsep.join(filter(None, sys.path))
+        for own_end in (self.connection, self.lifeline):
+            os.register_at_fork(after_in_child=own_end.close)
+        start = Fork if may_fork and can_fork() else spawn
         with far_end, far_lifeline:
-            self.process = subprocess.Popen(
-                [*program, *map(str, handles), *preload],
-                stdin=subprocess.DEVNULL,
-                stdout=2,  # What users' code prints must stay out of the results.
-                pass_fds=handles,
-                env={**os.environ, **ONE_THREAD, "PYTHONPATH": path},
-                start_new_session=True,
-            )
+            self.process = start(far_end.fileno(), far_lifeline.fileno())
         self.known: set[str] = set()
         self.known_bytes = 0
         self.deadline = math.inf
@@ -84,22 +68,23 @@ class Worker:
         if not self.connection.closed:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.kill()  # It may not have made its group yet.
             self.process.wait()
             self.connection.close()
             self.lifeline.close()
 
     def _death(self) -> Outcome:
         self.stop()
-        code = self.process.returncode
+        code = self.process.returncode or 0
         how = f"signal {-code}, {signal.strsignal(-code)}" if code < 0 else f"exit status {code}"
         return Outcome(self.task.name, "failed", f"the worker process died ({how})")
 
 
 class LocalPool:
-    def __init__(self, jobs: int, preload: Sequence[str] = ()) -> None:
-        """Workers start at once, and import the `preload` modules while the caller goes on."""
-        self.preload = preload
-        self.workers = [Worker(preload) for _ in range(jobs)]
+    def __init__(self, jobs: int, may_fork: bool = False) -> None:
+        """`may_fork` says that no code of the user's is loaded, whose state a fork would copy."""
+        self.jobs, self.may_fork = jobs, may_fork
+        self.workers: dict[int, Worker] = {}
 
     def run(self, tasks: Iterable[Task], fetch: Fetch) -> Iterator[Outcome | None]:
         waiting = iter(tasks)
@@ -110,13 +95,14 @@ class LocalPool:
             if task is None:
                 busy.discard(slot)
                 return
-            if self.workers[slot].process.poll() is not None:
-                self.workers[slot].stop()
-                self.workers[slot] = Worker(self.preload)
+            if slot in self.workers and self.workers[slot].process.poll() is not None:
+                self.workers.pop(slot).stop()
+            if slot not in self.workers:
+                self.workers[slot] = Worker(self.may_fork)
             self.workers[slot].begin(task, fetch)
             busy.add(slot)
 
-        for slot in range(len(self.workers)):
+        for slot in range(self.jobs):
             feed(slot)
         while busy:
             ready = wait([self.workers[slot].connection for slot in busy], TICK)
@@ -129,5 +115,5 @@ class LocalPool:
                     yield outcome
 
     def close(self) -> None:
-        for worker in self.workers:
+        for worker in self.workers.values():
             worker.stop()

@@ -29,6 +29,7 @@ class Outcome(NamedTuple):
     value: Any  # the result, or the reason why there is none
 
 
+Progress = Callable[[str, int, int], None]  # what is being done, how many have ended, of how many
 Fetch = Callable[[str], Any]  # the value of a Shared key
 
 

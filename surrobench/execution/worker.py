@@ -8,7 +8,7 @@ import sys
 import threading
 import traceback
 import warnings
-from importlib import import_module
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
@@ -19,12 +19,17 @@ from surrobench.execution.tasks import Shared
 STARTED = "started"
 
 
-def serve(connection: Connection, preload: list[str]) -> None:
-    threading.Thread(target=_end_with_driver, daemon=True).start()
+def serve(connection: int, lifeline: int) -> None:
+    """Takes two file descriptors, and ends its whole process group when the driver is gone."""
+    threading.Thread(target=_end_with_driver, args=[lifeline], daemon=True).start()
     warnings.simplefilter("ignore")  # A library's warning would come once for every cell.
-    for module in preload:
-        import_module(module)
     gc.freeze()
+    with suppress(EOFError, ConnectionError):
+        _run_tasks(Connection(connection))
+    os.killpg(0, signal.SIGKILL)
+
+
+def _run_tasks(connection: Connection) -> None:
     shared: dict[str, Any] = {}
     while True:
         message = connection.recv_bytes()
@@ -53,14 +58,11 @@ def _reason(error: BaseException) -> str:
     return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
 
 
-def _end_with_driver() -> None:
+def _end_with_driver(lifeline: int) -> None:
     """The lifeline closes when the driver ends, even by SIGKILL."""
-    os.read(int(sys.argv[2]), 1)
+    os.read(lifeline, 1)
     os.killpg(0, signal.SIGKILL)
 
 
 if __name__ == "__main__":
-    try:
-        serve(Connection(int(sys.argv[1])), sys.argv[3:])
-    except (EOFError, ConnectionError):
-        os.killpg(0, signal.SIGKILL)
+    serve(*map(int, sys.argv[1:]))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from surrobench.analysis.intervals import span_intervals
 from surrobench.analysis.sobol import Index
 from surrobench.analysis.spans import find_extremes
 from surrobench.arrays import Array
@@ -80,13 +81,20 @@ def beside(users: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
 def _spans(
     problem: TableProblem, model: Any, seed: int, concepts: Array, box: Array
 ) -> dict[str, Array]:
-    from surrobench.analysis.span_intervals import span_intervals
-
     uncertain, target = list(problem.uncertain), problem.target
     bounds = box[uncertain]
     found = find_extremes(model, concepts, uncertain, bounds, seed=seed)
     intervals = span_intervals(
-        model, target.X, target.y, concepts, uncertain, bounds, found, problem.categorical, seed
+        model,
+        target.X,
+        target.y,
+        concepts,
+        uncertain,
+        bounds,
+        found,
+        problem.categorical,
+        seed,
+        target.groups,
     )
     columns = {"nominal": model.predict(concepts)}
     columns |= {name: getattr(found, name) for name in ("minimum", "maximum", "span")} | intervals

@@ -5,21 +5,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from surrobench.config.schema import Config
 from surrobench.errors import InputError
 from surrobench.execution.folder import Folder, locked_folder
 from surrobench.execution.local import LocalPool, usable_cores
 from surrobench.execution.store import FILE_NAME, Store, open_store
-from surrobench.execution.tasks import Pool
+from surrobench.execution.tasks import Pool, Progress
 from surrobench.execution.versions import versions
 from surrobench.problems.problem import FunctionProblem
 from surrobench.runner.plan import Plan
-from surrobench.runner.work import Progress, Work
+from surrobench.runner.work import Work
 from surrobench.seeds import key_of
 from surrobench.studies import TABLES, studies_of
 
 log = logging.getLogger("surrobench")
-
-PRELOAD = ("surrobench.runner.cell", "surrobench.studies.accuracy")
 
 
 @contextmanager
@@ -33,16 +32,11 @@ def execute(
     also_writes: Sequence[str] = (),
 ) -> Iterator[Folder]:
     """Computes what `out` lacks and writes its tables. It stays locked inside the `with`."""
+    is_new = fresh or not (out / FILE_NAME).exists()
+    if is_new:  # A bad config must leave `out` as it is.
+        plan.check_models()
     with ExitStack() as stack:
-        pool = None
-
-        def start(tasks: int) -> Pool:
-            started = stack.enter_context(closing(open_pool(jobs, scheduler, tasks)))
-            plan.check_models()  # while the workers load their libraries
-            return started
-
-        if fresh or not (out / FILE_NAME).exists():  # A bad config must leave `out` as it is.
-            pool = start(len(plan.entries) * plan.config.replicas)
+        pool = stack.enter_context(closing(open_pool(plan.config, jobs, scheduler)))
         folder = stack.enter_context(locked_folder(out))
         folder.check_free([*also_writes, *(f"{name}.csv" for name in table_names(plan))])
         store = stack.enter_context(open_store(out / FILE_NAME))
@@ -50,13 +44,12 @@ def execute(
             store.clear()
         work = Work(plan, store)
         if work.count or not _is_current(folder, plan):
-            pool = pool or (start(work.count) if work.count else None)
-            _begin(plan, store, folder)
-            if pool:
-                work.do(pool, progress)
-                pool.close()
             from surrobench.runner.tabulate import write_tables
 
+            if not is_new:
+                plan.check_models()
+            _begin(plan, store, folder)
+            work.do(pool, progress)
             write_tables(store, folder)
         else:
             log.info("Nothing left to compute.")
@@ -98,14 +91,15 @@ def rebuild(out: Path) -> Iterator[Folder]:
         yield folder
 
 
-def open_pool(jobs: int | None, scheduler: str | None, tasks: int) -> Pool:
+def open_pool(config: Config, jobs: int | None, scheduler: str | None = None) -> Pool:
     if scheduler:
         from surrobench.execution.cluster import ClusterPool
 
         return ClusterPool(scheduler, log.info)
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
-    return LocalPool(min(jobs or usable_cores(), tasks), PRELOAD)
+    has_users_code = any(f.python for f in config.functions) or any(m.class_ for m in config.models)
+    return LocalPool(jobs or usable_cores(), may_fork=not has_users_code)
 
 
 def table_names(plan: Plan) -> list[str]:

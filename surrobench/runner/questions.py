@@ -10,12 +10,11 @@ import numpy as np
 from surrobench.arrays import Array
 from surrobench.config.schema import Config, VerdictSettings
 from surrobench.errors import Failure
-from surrobench.execution.tasks import Pool, Shared, Task
+from surrobench.execution.tasks import Pool, Progress, Shared, Task
 from surrobench.metrics import errors
 from surrobench.models.recipe import Recipe
 from surrobench.problems.problem import TableProblem
 from surrobench.runner.plan import applies, check_model
-from surrobench.runner.work import Progress
 from surrobench.studies.fit import fit_rows, folds_of, model_seed
 
 log = logging.getLogger("surrobench")

@@ -1,17 +1,16 @@
 """The work that a store still lacks for a plan, and the doing of it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 from surrobench.execution.store import Store
-from surrobench.execution.tasks import Pool, Shared, Task
+from surrobench.execution.tasks import Pool, Progress, Shared, Task
 from surrobench.problems.problem import FunctionProblem
 from surrobench.runner.plan import Entry, Plan, box_follows_design
 from surrobench.runner.samples import Sample, draw, testing_sample, training_sample
-from surrobench.studies import study
+from surrobench.studies import studies_of, study
 
-Progress = Callable[[str, int, int], None]  # what is being done, how many have ended, of how many
 CONFIG = Shared("config")
 
 
@@ -67,6 +66,8 @@ class Work:
         return calls
 
     def do(self, pool: Pool, progress: Progress) -> None:
+        for name in studies_of(self.config):
+            study(name)  # loaded once, for all workers that are forked
         shared: dict[str, Any] = {CONFIG.key: self.config}
         shared |= {f"problem {problem.label}": problem for problem in self.plan.problems}
         shared |= {f"model {recipe.label}": recipe for recipe in self.plan.recipes}

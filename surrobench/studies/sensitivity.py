@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from surrobench.analysis import interaction, sobol
+from surrobench.analysis.intervals import surrogate_indices
 from surrobench.arrays import Array
 from surrobench.config.schema import Config
 from surrobench.metrics import rms
@@ -37,10 +38,10 @@ def table_indices(
     problem: TableProblem, model: Any, box: Array, second_order: bool, seed: int
 ) -> list[sobol.Index]:
     """With no truth to hold them against, their intervals include the model's own uncertainty."""
-    from surrobench.analysis.sobol_intervals import surrogate_indices
-
     X, y = problem.target.X, problem.target.y
-    return surrogate_indices(model, X, y, box, problem.categorical, second_order, seed)
+    return surrogate_indices(
+        model, X, y, box, problem.categorical, second_order, seed, problem.target.groups
+    )
 
 
 def truth(config: Config, problem: FunctionProblem, design: Array) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from surrobench.analysis import spans
 from surrobench.arrays import Array
 from surrobench.config.schema import Config, SpanSettings
 from surrobench.metrics import rms
-from surrobench.problems.problem import FunctionProblem, Problem, range_of
+from surrobench.problems.problem import FunctionProblem, Problem, TableProblem, range_of
 from surrobench.seeds import seed_of
 from surrobench.studies.fit import Fit
 from surrobench.studies.frames import stacked, standings, table
@@ -59,8 +59,9 @@ def _concepts_and_box(config: Config, problem: Problem, X: Array) -> tuple[Array
         box = range_of(X) if settings.box == "data" else problem.function.bounds
         concepts = problem.points(config.test_sampling, settings.concepts, seed)
         return np.arange(len(concepts)), concepts, box[uncertain]
+    assert isinstance(problem, TableProblem)
     rows = np.sort(np.random.default_rng(seed).permutation(len(X))[: settings.concepts])
-    return rows, X[rows], range_of(X)[uncertain]
+    return problem.target.rows[rows], X[rows], range_of(X)[uncertain]
 
 
 def tabulate(results: Results) -> dict[str, pd.DataFrame]:

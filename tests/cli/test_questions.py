@@ -1,0 +1,106 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import surrobench as sb
+from tests.commands import printed, surrobench
+
+
+@pytest.fixture
+def runs(tmp_path):
+    """y = size × T + 5 for steel; `idle` does nothing, and one run failed."""
+    U = sb.sample("lhs", 60, 3, seed=0)
+    steel = np.arange(60) % 2 == 0
+    table = pd.DataFrame({"size, mm": 1 + U[:, 0], "T": 20 + 10 * U[:, 1], "idle": U[:, 2]})
+    table["alloy"] = np.where(steel, "steel", "=brass")
+    table["y"] = table["size, mm"] * table["T"] + 5 * steel
+    table.loc[7, "y"] = np.nan
+    table.to_csv(tmp_path / "runs.csv", index=False)
+    return table.dropna()
+
+
+def test_spans_of_the_tables_rows(tmp_path, runs):
+    words = ["span", "runs.csv", "-t", "Y", "-u", "T", "--bounds", "T=20:40", "--model", "best"]
+    ended = surrobench(
+        *words, "--folds", 3, "--plot", "b.svg", "--against", "size, mm", cwd=tmp_path
+    )
+    spans = printed(ended)
+    assert "the best of 11" in ended.stderr
+    np.testing.assert_allclose(spans.span, 20 * runs["size, mm"], rtol=1e-4)
+    np.testing.assert_allclose(spans.nominal, runs.y, rtol=1e-4)
+    np.testing.assert_allclose(spans[["T_at_min", "T_at_max"]], [[20, 40]] * 59)
+    assert ((spans.span_low <= spans.span) & (spans.span <= spans.span_high)).all()
+    np.testing.assert_allclose(spans.extrapolation, 1, atol=0.05)
+    assert set(spans.alloy) == {"steel", "'=brass"}
+    assert b"<svg" in (tmp_path / "b.svg").read_bytes()
+
+
+def test_concepts_need_no_value_for_an_uncertain_input(tmp_path, runs):
+    (tmp_path / "c.csv").write_text('model,alloy,idle,"size, mm"\nA,steel,0.5,1.5\n')
+    words = ["-t", "y", "-u", "T", "--bounds", "T=22:28", "--concepts", "c.csv"]
+    span = printed(surrobench("span", "runs.csv", *words, cwd=tmp_path)).squeeze()
+    assert (span.model, span.model_given) == ("auto", "A")
+    assert (span.nominal, span.span) == pytest.approx((1.5 * 25 + 5, 9), rel=1e-3)
+
+
+def test_sobol_finds_the_input_to_drop(tmp_path, runs):
+    bounds = ["--bounds", "size, mm=1:2", "--bounds", "T=20:30"]
+    ended = surrobench("sobol", "runs.csv", "-t", "y", *bounds, cwd=tmp_path)
+    indices = printed(ended)
+    variances = np.array([25**2 / 12, 1.5**2 * 100 / 12, 0, 25 / 4])
+    first = indices[indices["index"] == "first"].value
+    np.testing.assert_allclose(first, variances / (variances.sum() + 100 / 144), atol=0.01)
+    assert indices[indices.droppable].inputs.tolist() == ["idle"]
+    assert "can be dropped: idle." in ended.stderr
+    assert indices.cv_nrmse_after_dropping[0] < 0.01
+
+
+def test_a_saved_model_predicts_in_a_new_process_with_columns_in_another_order(tmp_path, runs):
+    surrobench("fit", "runs.csv", "-t", "y", "--save", "m.sbm", cwd=tmp_path)
+    new = pd.DataFrame({"alloy": ["steel", "=brass"], "idle": 0.5, "T": [25, 35], "size, mm": 1.5})
+    new.to_csv(tmp_path / "new.csv", index=False)
+    found = printed(surrobench("predict", "m.sbm", "new.csv", cwd=tmp_path))
+    assert list(found) == [*new, "y_predicted", "y_std", "extrapolation"]
+    np.testing.assert_allclose(found.y_predicted, [42.5, 52.5], rtol=1e-3)
+    np.testing.assert_allclose(found.extrapolation, [0, 0.5], atol=0.03)
+
+
+def test_the_equation_is_in_the_users_units(tmp_path):
+    a = np.array([1.0, 2.5, 3, 4.5, 7, 8, 9.5, 11])
+    pd.DataFrame({"a": a, "y": 3 * a**2 - 40}).to_csv(tmp_path / "t.csv", index=False)
+    text = surrobench("fit", "t.csv", "-t", "y", "--equation", cwd=tmp_path).stdout
+    name, _, formula = text.partition(" = ")
+    assert (name, eval(f"({formula})", {"a": 6.0})) == ("y", pytest.approx(68))
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("span -u T --bounds T=2:1", "lower bound of T"),
+        ("span -u T --bounds idle=0:1", "'idle' is not uncertain"),
+        ("span -u alloy", "categorical"),
+        ("span -u Temp", "Temp"),
+        ("sobol --model rbf-hdmr", "needs a function to call"),
+        ("fit --save runs.csv", "would be lost"),
+        ("fit --save m.sbm --model sklearn.svm.SVR", "only surrobench's own models"),
+        ("fit --equation --model rf", "rf has no equation"),
+    ],
+)
+def test_mistakes_are_named(tmp_path, runs, words, message):
+    assert (
+        message in surrobench(*words.split(), "runs.csv", "-t", "y", cwd=tmp_path, status=2).stderr
+    )
+
+
+def test_dependent_inputs_are_refused(tmp_path, real_data):
+    table = real_data / "energy_efficiency" / "ENB2012_data.csv"
+    ended = surrobench("sobol", table, "-t", "Y1", "-t", "Y2", cwd=tmp_path, status=2)
+    assert "determine each other: X1, X2, X3, X4, X5" in ended.stderr
+
+
+def test_the_default_span_reaches_the_peak_of_irsn5d(tmp_path, real_data):
+    uncertain = [word for name in "beprl" for word in ("-u", name)]
+    table = real_data / "irsn5d" / "dataIRSN5D.txt.gz"
+    assert (
+        printed(surrobench("span", table, "-t", "keff", *uncertain, cwd=tmp_path)).maximum[0] > 0.85
+    )
