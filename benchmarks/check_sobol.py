@@ -75,7 +75,7 @@ def check_orders(seeds):
 def check_surrogates(models, functions, seeds):
     """The share of the function's own first-order and total indices that the intervals hold."""
     truths = [
-        {i[:2]: i.value for i in estimate_indices(f, f.bounds, False, samples=2**15)}
+        {i[:2]: i.value for i in estimate_indices(f, f.bounds, False, seeds, samples=2**16)}
         for f in functions
     ]
     print("model,functions,held,held_of_those_over_0.01,median_width_of_those")

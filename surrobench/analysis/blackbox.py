@@ -1,6 +1,7 @@
 """A model or a function as something to call on points, and the box to call it on."""
 
 from collections.abc import Iterator, Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,11 @@ def check_width(model: Any, dim: int, what: str) -> None:
     expected = getattr(model, "n_features_in_", len(own_names(model)))
     if expected and expected != dim:
         raise InputError(f"{what} must cover the model's {expected} input(s), not {dim}")
+
+
+def check_whole(name: str, value: Any, least: int) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number from {least}, not {value!r}")
 
 
 def as_input(model: Any, X: Array) -> Any:

@@ -65,7 +65,7 @@ class Strategies:
 
     def directions(self, Z: Array) -> Array:
         """Standard normal draws (size, n) as draws from N(0, C), for every search."""
-        return Z @ np.linalg.cholesky(self.C + JITTER * np.eye(Z.shape[1])).mT
+        return Z @ np.linalg.cholesky(self.C).mT
 
     def update(self, Z: Array, Y: Array, values: Array) -> None:
         r, n = self.rates, Z.shape[1]
@@ -96,6 +96,7 @@ class Strategies:
         """Searches run on after converging, and C would underflow."""
         scale = np.sqrt(np.einsum("mii->m", self.C) / self.C.shape[1])
         self.C /= scale[:, None, None] ** 2
+        self.C += JITTER * np.eye(self.C.shape[1])
         self.path /= scale[:, None]
         self.sigma = np.clip(self.sigma * scale, *STEP_LIMITS)
 

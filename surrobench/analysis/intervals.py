@@ -23,7 +23,7 @@ from surrobench.arrays import Array
 TAILS = (0.025, 0.975)
 SPAN_DRAWS, INDEX_DRAWS = 400, 200
 CANDIDATES = 32  # places besides the corners and the model's extremes where a draw may peak
-INDEX_SAMPLES, DRAW_SAMPLES, ANCHORS = 2**12, 2**9, 2**8
+INDEX_SAMPLES, DRAW_SAMPLES, ANCHORS = 2**12, 2**8, 2**8
 # Held-out rows lie inside the table and extremes at its edges, where errors are at times far
 # greater. Student's law in place of the normal allows for that.
 DEGREES_OF_FREEDOM = 3
@@ -115,9 +115,10 @@ def surrogate_indices(
         sums = sums + variance_sums(values.reshape(INDEX_DRAWS, -1, 2, d + 1), second_order)
     # Draw 0 is the model itself, so the sampling error of these few points cancels.
     drawn = sums[:, 1:] / sums[:, :1]
-    below, above = np.quantile(drawn - drawn[0], TAILS, axis=0)
-    below, above = np.hypot([np.minimum(below, 0), np.maximum(above, 0)], high - value)
-    return label(d, second_order, value, value - below, value + above)
+    # An error may as well have been added to the truth as taken from it, so both sides get it.
+    reach = np.hypot(np.quantile(abs(drawn - drawn[0]), 0.95, axis=0), high - value)
+    low, high = np.clip([value - reach, value + reach], np.minimum(value, 0), np.maximum(value, 1))
+    return label(d, second_order, value, low, high)
 
 
 def _draws(model: Any, errors: Errors, points: Array) -> Array:

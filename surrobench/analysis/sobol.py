@@ -1,12 +1,11 @@
 """Sobol indices of a function or model whose inputs are independent and uniform on a box."""
 
 from itertools import combinations
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from surrobench.analysis.blackbox import evaluator, input_names, whole_box
+from surrobench.analysis.blackbox import check_whole, evaluator, input_names, whole_box
 from surrobench.analysis.pickfreeze import calls_per_point, swapped_points, variance_sums
 from surrobench.analysis.replicates import REPLICATES, Replicates, power_of_two_below
 from surrobench.arrays import Array
@@ -64,6 +63,7 @@ def estimate_indices(
     closed form needs no samples, and has intervals of no width.
     """
     bounds = whole_box(model, bounds)
+    check_whole("seed", seed, 0)
     sizes = _sample_sizes(samples)
     value = closed_form(model, bounds, second_order)
     if value is not None:
@@ -111,6 +111,5 @@ def label(dim: int, second_order: bool, value: Array, low: Array, high: Array) -
 def _sample_sizes(samples: int | None) -> list[int]:
     if samples is None:
         return [2**n for n in range(FEWEST_SAMPLES.bit_length() - 1, MOST_SAMPLES.bit_length())]
-    if not isinstance(samples, Integral) or samples < 1:
-        raise InputError(f"samples must be a whole number from 1, not {samples!r}")
+    check_whole("samples", samples, 1)
     return [max(REPLICATES, power_of_two_below(2 * samples - 1))]

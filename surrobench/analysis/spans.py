@@ -3,17 +3,23 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from surrobench.analysis import cmaes, scan
-from surrobench.analysis.blackbox import as_input, batches, checked_bounds, evaluator, from_unit
+from surrobench.analysis.blackbox import (
+    as_input,
+    batches,
+    check_whole,
+    checked_bounds,
+    evaluator,
+    from_unit,
+)
 from surrobench.analysis.concepts import read_concepts
 from surrobench.analysis.landscape import Best, Landscapes
 from surrobench.arrays import Array
-from surrobench.errors import InputError, unknown
+from surrobench.errors import unknown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -75,8 +81,8 @@ def find_extremes(
 ) -> Extremes:
     if optimizer not in OPTIMIZERS:
         raise unknown("optimizer", optimizer, OPTIMIZERS)
-    if not isinstance(evaluations, Integral) or evaluations < 1:
-        raise InputError(f"evaluations must be a whole number from 1, not {evaluations!r}")
+    check_whole("evaluations", evaluations, 1)
+    check_whole("seed", seed, 0)
     if optimizer == "cmaes":
         minimise = partial(cmaes.minimise, evaluations=evaluations, seed=seed)
         return _extremes(model, concepts, uncertain, bounds, minimise, exact=False)
