@@ -12,6 +12,7 @@ from surrobench.models.kernels import squared_distances
 STEP = math.log(2.2)
 REFINEMENTS = 3
 CLOSE_ENOUGH = 0.05  # between logs of scales
+LEAST_GAIN = 1e-3  # as a share of the error
 FLATTEST = 0.01  # ε times the usual distance between rows
 
 
@@ -35,24 +36,26 @@ def best_scale(
     previous, here = -1, int(np.abs(grid - math.log(start)).argmin())
     while here != previous:
         nearby = range(max(here - reach, 0), min(here + reach + 1, len(grid)))
-        previous, here = here, min(nearby, key=lambda i: log_error(grid[i]))
+        previous, here = here, min(nearby, key=lambda i: log_error(float(grid[i])))
     for _ in range(REFINEMENTS):
-        x = _next_trial(tried)
-        if min(abs(x - other) for other in tried) < CLOSE_ENOUGH:
+        x, gain = _next_trial(tried)
+        if gain < LEAST_GAIN or min(abs(x - other) for other in tried) < CLOSE_ENOUGH:
             break
         log_error(x)
     return math.exp(min(tried, key=log_error))
 
 
-def _next_trial(tried: dict[float, float]) -> float:
-    """The lowest point of the parabola through the best trial and its two neighbours."""
+def _next_trial(tried: dict[float, float]) -> tuple[float, float]:
+    """The lowest point of the parabola through the best trial and its neighbours, and its gain."""
     xs = sorted(tried)
     at = xs.index(min(xs, key=tried.__getitem__))
     if at in (0, len(xs) - 1):
-        return xs[at]
+        return xs[at], 0.0
     a, b, c = xs[at - 1 : at + 2]
-    left, right = (b - a) * (tried[c] - tried[b]), (c - b) * (tried[a] - tried[b])
-    return b + 0.5 * ((c - b) * right - (b - a) * left) / (left + right) if left + right else b
+    left, right = (tried[b] - tried[a]) / (b - a), (tried[c] - tried[b]) / (c - b)
+    bend = max((right - left) / (c - a), 1e-12)
+    x = 0.5 * (a + b - left / bend)
+    return x, bend * (x - b) ** 2
 
 
 def epsilon_range(U: Array) -> tuple[float, float, float]:
