@@ -86,7 +86,7 @@ def test_inputs_that_share_no_term_separate():
 
 @pytest.mark.parametrize(
     ("name", "module", "budget"),
-    [("rf", forest_extremes, "MOST_NODES"), ("mars", mars_extremes, "MOST_ENTRIES")],
+    [("rf", forest_extremes, "MOST_WORK"), ("mars", mars_extremes, "MOST_ENTRIES")],
 )
 def test_past_the_budget_the_span_is_good_but_not_proven(monkeypatch, name, module, budget):
     model, concepts = fitted(name, 0, 100)

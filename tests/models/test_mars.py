@@ -36,7 +36,7 @@ def test_error_on_friedman_is_at_most_a_tenth_above_earths(degree, earth):
 @pytest.mark.parametrize("degree", [1, 2])
 def test_predictions_are_close_to_py_earths(degree):
     pyearth = pytest.importorskip("pyearth")
-    training, (X, y) = runs(FRIEDMAN, 410, 0), runs(FRIEDMAN, 2000, 99)
+    training, X = runs(FRIEDMAN, 410, 0), runs(FRIEDMAN, 2000, 99)[0]
     theirs = pyearth.Earth(max_degree=degree, max_terms=21).fit(*training).predict(X)
     assert errors(theirs, Mars(degree).fit(*training).predict(X))["nrmse"] < 0.12
 

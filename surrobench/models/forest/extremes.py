@@ -13,7 +13,7 @@ from surrobench.models.forest.branching import highest_cell
 from surrobench.models.forest.trees import Trees
 from surrobench.models.scaling import Scaling
 
-MOST_NODES = 200_000  # of the search for one extreme; beyond it, the extreme is not proven
+MOST_WORK = 200_000_000  # nodes × trees × uncertain inputs, after which an extreme is not proven
 
 
 def find_extremes(
@@ -28,6 +28,7 @@ def find_extremes(
     pending = np.empty(largest, dtype=np.int64), np.empty((largest, *whole.shape), dtype=np.int32)
     nodes = (trees.roots, trees.children, trees.column, trees.threshold, trees.value)
     cells, proven = np.empty((2, len(U), len(grids)), dtype=int), np.empty((2, len(U)), dtype=bool)
+    budget = MOST_WORK // (len(trees) * len(grids))
     for i, row in enumerate(np.ascontiguousarray(U)):
         _list_leaves(*nodes, place, cut, row, whole, *pending, boxes, values, starts)
         tree = np.arange(len(trees)).repeat(np.diff(starts))
@@ -37,7 +38,7 @@ def find_extremes(
                 np.argsort(tree[order].astype(np.min_scalar_type(len(trees))), kind="stable")
             ]
             cells[side, i], proven[side, i] = highest_cell(
-                boxes.take(order, axis=0), sign * values[order], starts, whole, MOST_NODES
+                boxes.take(order, axis=0), sign * values[order], starts, whole, budget
             )
     places = np.stack([grid[cells[:, :, j]] for j, grid in enumerate(grids)], axis=-1)
     for found, sure, sign in zip(places, proven, (-1, 1), strict=True):
