@@ -52,7 +52,10 @@ class Surrogate(RegressorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, categorical: Sequence[int] = ()) -> Self:
         """`categorical` lists the columns of X that hold whole-number category codes."""
-        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+        is_clean = _is_clean(X, 2) and _is_clean(y, 1) and len(X) == len(y)
+        X, y = validate_data(
+            self, X, y, skip_check_array=is_clean, dtype=np.float64, y_numeric=True
+        )
         self.check(*X.shape)
         order = _canonical_order(X, y)
         X, y = X[order], y[order].astype(np.float64)
@@ -62,7 +65,9 @@ class Surrogate(RegressorMixin, BaseEstimator):
         self.constant_ = not (self.scaling_.y_scale and len(self.scaling_.source))
         if not self.constant_:
             U, z = self.scaling_.to_unit(X), self.scaling_.standardise(y)
-            self._fit(*(_merge_twins(U, z) if self.merges_twins else (U, z)))
+            if self.merges_twins:
+                U, z, self.twin_scatter_ = _merge_twins(U, z)
+            self._fit(U, z)
         return self
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
@@ -125,8 +130,16 @@ class Surrogate(RegressorMixin, BaseEstimator):
         return first, second, total
 
     def _unit(self, X: Any) -> Array:
-        check_is_fitted(self, "scaling_")
-        return self.scaling_.to_unit(validate_data(self, X, dtype=np.float64, reset=False))
+        if not hasattr(self, "scaling_"):
+            check_is_fitted(self, "scaling_")
+        X = validate_data(self, X, reset=False, skip_check_array=_is_clean(X, 2), dtype=np.float64)
+        return self.scaling_.to_unit(X)
+
+
+def _is_clean(values: Any, ndim: int) -> bool:
+    """Whether scikit-learn's conversion, which costs as much as a small fit, can be skipped."""
+    is_plain = type(values) is np.ndarray and values.dtype == np.float64 and values.ndim == ndim
+    return bool(is_plain and values.size and np.isfinite(values).all())
 
 
 def _canonical_order(X: Array, y: Array) -> Array:
@@ -135,10 +148,12 @@ def _canonical_order(X: Array, y: Array) -> Array:
     return np.lexsort([y, *X.T[::-1]]) if has_ties else order
 
 
-def _merge_twins(U: Array, z: Array) -> tuple[Array, Array]:
+def _merge_twins(U: Array, z: Array) -> tuple[Array, Array, float]:
+    """Also gives how far merging moved the outputs, as a root mean square."""
     labels = twin_labels(U)
     counts = np.bincount(labels)
     if len(counts) == len(U):
-        return U, z
+        return U, z, 0.0
     means = np.column_stack([np.bincount(labels, column) for column in U.T]) / counts[:, None]
-    return means, np.bincount(labels, z) / counts
+    merged = np.bincount(labels, z) / counts
+    return means, merged, float(np.std(z - merged[labels]))

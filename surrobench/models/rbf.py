@@ -32,14 +32,16 @@ class GaussianRBF(KernelModel):
 
     def _fit(self, U: Array, z: Array) -> None:
         solutions: dict[float, Solution] = {}
+        free = getattr(self, "twin_scatter_", 0.0)
 
         def error(epsilon: float) -> float:
             found = solve(kernels.gaussian(epsilon**2, U, less=1.0), z, self.smoothing)
             solutions[epsilon] = found
             # On a flat kernel the ridge that guards against rounding begins to smooth. Charging
-            # for the misfit that it leaves keeps the model an interpolant.
+            # for the misfit that it leaves keeps the model an interpolant. As much as merging
+            # twins has already cost is free: outputs that disagree are not exact.
             misfit = (found.ridge - self.smoothing) * rms(found.weights)
-            return rms(found.residuals) + MISFIT_PENALTY * misfit
+            return rms(found.residuals) + MISFIT_PENALTY * max(misfit - free, 0.0)
 
         if self.epsilon is None:
             self.epsilon_ = best_scale(error, *epsilon_range(U), len(U) <= MOST_ROWS_TO_SCAN)
