@@ -22,7 +22,7 @@ def write_report(folder: "Folder", export: bool = False) -> None:
     tables, files, drawn = Tables(folder), {}, []
     with house_style():
         for chart in charts_of(tables, export):
-            svg = render(chart.figure, "svg")
+            svg = render(chart.figure, "svg", chart.name)
             if chart.on_page:
                 drawn.append((chart.name, chart.title, chart.caption, svg))
             if export:

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from surrobench.analysis.ranks import EXACT
 from surrobench.report.charts.factors import by_level, costs
 from surrobench.report.charts.spread import repeated
-from surrobench.report.tables import OF_TABLES, SCENARIO, SETTING, Tables
-from surrobench.report.words import EXACT, counted, error, listed, number, seconds
+from surrobench.report.tables import OF_TABLES, SETTING, Tables
+from surrobench.report.words import counted, error, listed, number, seconds
+from surrobench.studies.results import SCENARIO
 
 CHANGES = {"size": "size {} to {}", "noise": "noise {:g} to {:g}", "sampling": "design {} to {}"}
 
@@ -100,14 +102,18 @@ def _clear_wins(tests: pd.DataFrame, ranked: pd.DataFrame, cases: int) -> str:
     if not clear:
         return f"In none of {scope} is one model significantly better than all others."
     winners = listed(f"{model} in {count}" for model, count in clear.most_common())
-    return f"One model is significantly better than all others in {clear.total()} of {scope}: {winners}."
+    return (
+        f"One model is significantly better than all others in {clear.total()} of {scope}: "
+        f"{winners}."
+    )
 
 
 def _typical_error(tables: Tables) -> Iterator[str]:
     rows = tables.defined("nrmse", "nrmse_mean")
+    constant = sorted(set(tables.defined("rank", "rmse_mean")["problem"]) - set(rows["problem"]))
+    if constant:
+        yield f"The output of {listed(constant)} is constant, so its NRMSE is undefined."
     if rows.empty:
-        if len(tables.defined("rank", "rmse_mean")):
-            yield "The output is constant, so NRMSE is undefined."
         return
     medians = rows.groupby("model")["nrmse_mean"].median()
     models = [model for model in tables.models if model in medians]
@@ -131,24 +137,32 @@ def _robustness(tables: Tables) -> Iterator[str]:
         return
     medians = rows.groupby("model")["nrmse_relative_error"].median()
     cause = "shuffle of the rows" if rows["sampling"].isin(OF_TABLES).all() else "replica"
-    shown = dict.fromkeys([medians.idxmin(), medians.idxmax()])
-    ranges = (f"{medians[model]:.0%} of its mean for {model}" for model in shown)
-    ends = ", the steadiest, and ".join(ranges) + (", the least steady" if len(shown) > 1 else "")
-    if len(medians) > 1 and len(shown) == 1:
-        ends = f"{medians.max():.0%} of its mean for every model"
-    yield f"From one {cause} to another, the NRMSE typically ranges over {ends}."
+    least, most = f"{medians.min():.0%}", f"{medians.max():.0%}"
+    start = f"From one {cause} to another, the NRMSE typically varies by {least} of its mean"
+    if least == most:
+        yield f"{start}."
+    else:
+        steadiest, loosest = listed(medians.index[medians == medians.min()]), medians.idxmax()
+        yield f"{start} for {steadiest} (the steadiest), and by up to {most} for {loosest}."
 
 
 def _effects(tables: Tables) -> Iterator[str]:
-    changes = []
     for factor, change in CHANGES.items():
         means = by_level(tables, factor).clip(lower=EXACT)
         if len(means):
             first, last = means.columns[[0, -1]]
-            ratio = (means[last] / means[first]).median()
-            changes.append(f"by {number(ratio, 3)} from {change.format(first, last)}")
-    if changes:
-        yield f"In the median over models and functions, the NRMSE is multiplied {listed(changes)}."
+            effect = _effect((means[last] / means[first]).median())
+            yield f"Going from {change.format(first, last)} typically {effect}."
+
+
+def _effect(ratio: float) -> str:
+    if ratio > 2:
+        return f"multiplies the NRMSE by {number(ratio, 2)}"
+    if ratio < 0.1:
+        return f"divides the NRMSE by {number(1 / ratio, 2)}"
+    if abs(ratio - 1) < 0.01:
+        return "changes the NRMSE by under 1%"
+    return f"{'raises' if ratio > 1 else 'lowers'} the NRMSE by {abs(ratio - 1):.0%}"
 
 
 def _cost(tables: Tables) -> Iterator[str]:
@@ -157,7 +171,7 @@ def _cost(tables: Tables) -> Iterator[str]:
         times = found["fit_seconds"]
         leader = next(model for model in tables.models if model in times)
         notes = {leader: ""}
-        if len(times) > 1:
+        if seconds(times.min()) != seconds(times.max()):
             notes |= {times.idxmin(): " (the fastest)", times.idxmax(): " (the slowest)"}
         parts = (f"{seconds(times[model])} for {model}{note}" for model, note in notes.items())
         yield f"A typical fit takes {listed(parts)}."
@@ -168,8 +182,10 @@ def _failures(tables: Tables) -> Iterator[str]:
     counts = rows.groupby("model")[["failed", "replicas"]].sum()
     failing = counts[counts["failed"] > 0].sort_values("failed", ascending=False, kind="stable")
     if len(failing):
-        parts = (f"{m} in {f:,} of {counted(f + ok, 'cell')}" for m, f, ok in failing.itertuples())
-        yield f"These failed: {listed(parts)}."
+        parts = (
+            f"{m} failed in {f:,} of {counted(f + ok, 'cell')}" for m, f, ok in failing.itertuples()
+        )
+        yield f"{listed(parts)}."
         yield "Errors leave failed cells out, but a model ranks behind all that failed less often."
     elif counts["replicas"].sum():
         yield "No cell failed."

@@ -58,7 +58,7 @@ def grid(
     total = max(left + body + right, min(entry, WIDTH))
     legend_rows = math.ceil(len(entries) / max(int((total - 0.1) / entry), 1))
     top = legend_rows * LINE + (0.08 if entries else 0.0)
-    bottom = 0.18 if labels[0] else 0.02
+    bottom = 0.15 if labels[0] else 0.02
     step = above + height + below
     figure = Figure((total, top + rows * step + bottom))
     all_axes = []

@@ -30,8 +30,7 @@ def to_page(
         gates=len(tables.config.get("require", ())),
         findings=findings_of(tables),
         charts=[
-            (name, title, _with_code(text), *_inline(name, svg))
-            for name, title, text, svg in charts
+            (name, title, _with_code(text), *_inline(svg)) for name, title, text, svg in charts
         ],
         scores=[score for score in scores if score.sheets],
         config=json.dumps(tables.config, indent=1, ensure_ascii=False),
@@ -50,11 +49,9 @@ def _with_code(caption: str) -> Markup:
     return Markup(re.sub("`(.*?)`", r"<code>\1</code>", str(escape(caption))))
 
 
-def _inline(name: str, file: bytes) -> tuple[Markup, int]:
-    """The SVG element, with ids that no other figure shares, and its width in pixels."""
+def _inline(file: bytes) -> tuple[Markup, int]:
+    """The SVG element, without the ids that all figures share, and its width in pixels."""
     svg = file[file.index(b"<svg") :].decode()
     points = float(svg.split('width="', 1)[1].split("pt", 1)[0])
-    svg = re.sub(r'<g id="[^"]*"', "<g", svg)
-    # Only inside tags: the user's text lies between them, with its "<" escaped.
-    svg = re.sub(r'(<[^<>]*?(?: id="|href="#|url\(#))', rf"\1{name}-", svg)
-    return Markup(re.sub(r">\n *<", "><", svg)), round(points * PIXELS_A_POINT)
+    svg = re.sub(r">\n *<", "><", re.sub(r'<g id="[^"]*"', "<g", svg))
+    return Markup(svg), round(points * PIXELS_A_POINT)

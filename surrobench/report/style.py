@@ -22,7 +22,7 @@ COLOURS = (
     *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222"),
     *("#882255", "#999933", "#332288", "#44aa99", "#aa4499", "#888888", "#117733"),
 )
-MARKERS = "os^DvPX<>p*hd8"
+MARKERS = "os^DvPX<>p*d"  # then the same again, hollow
 MARKER_SIZES = {"s": 0.88, "D": 0.8, "*": 1.4, "P": 1.1, "X": 1.1, "p": 1.1}  # to look as large
 SETTINGS = {
     "font.size": FONT_SIZE,
@@ -44,7 +44,6 @@ SETTINGS = {
     **{f"{axis}tick.color": GREY for axis in "xy"},
     **{f"{axis}tick.labelcolor": INK for axis in "xy"},
     "svg.fonttype": "none",
-    "svg.hashsalt": "surrobench",
     "pdf.fonttype": 42,  # Publishers refuse Type 3.
     "savefig.dpi": 300,
 }
@@ -58,23 +57,25 @@ UNDATED = {
 class Look(NamedTuple):
     colour: str
     marker: str
+    hollow: bool = False
 
     def points(self, size: float = 5.0, **changes: Any) -> dict[str, Any]:
         """Keywords for `plot`."""
         return {
             "color": self.colour,
             "marker": self.marker,
-            "markersize": size * MARKER_SIZES.get(self.marker, 1.0),
-            "markeredgecolor": "white",
-            "markeredgewidth": size / 14,
+            "markersize": size * MARKER_SIZES.get(self.marker, 1.0) * (0.8 if self.hollow else 1),
+            "markerfacecolor": "white" if self.hollow else self.colour,
+            "markeredgecolor": self.colour if self.hollow else "white",
+            "markeredgewidth": size / (5 if self.hollow else 14),
             "linestyle": "none",
         } | changes
 
 
 def looks_of(models: Sequence[str]) -> dict[str, Look]:
-    count = len(COLOURS)
+    count = len(MARKERS)
     return {
-        model: Look(COLOURS[i % count], MARKERS[(i + i // count) % count])
+        model: Look(COLOURS[i % len(COLOURS)], MARKERS[i % count], i // count % 2 == 1)
         for i, model in enumerate(models)
     }
 
@@ -89,9 +90,11 @@ def house_style() -> Iterator[None]:
         yield
 
 
-def render(figure: Figure, kind: str) -> bytes:
+def render(figure: Figure, kind: str, name: str = "figure") -> bytes:
+    """The name seeds an SVG's ids, so that figures on one page share none."""
     content = io.BytesIO()
-    figure.savefig(content, format=kind, metadata=UNDATED[kind])
+    with matplotlib.rc_context({"svg.hashsalt": name}):
+        figure.savefig(content, format=kind, metadata=UNDATED[kind])
     return content.getvalue()
 
 

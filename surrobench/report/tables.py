@@ -11,12 +11,12 @@ import pandas as pd
 from surrobench.config.schema import ModelSpec
 from surrobench.execution.csv_text import read_result, to_csv
 from surrobench.execution.folder import Folder
+from surrobench.studies.results import KEY, SCENARIO
 
 SETTING = ["sampling", "size", "noise"]
-SCENARIO = ["problem", "sampling", "size", "n", "noise"]
-KEY = [*SCENARIO, "model"]
 OF_TABLES = ("cv", "holdout")  # the samplings of a user's table
 MOST_ROWS_OF_A_KEY = 20_000
+WINDOW = 2**24  # bytes searched at a time
 
 
 class Tables:
@@ -53,11 +53,10 @@ class Tables:
             parts, end = [text.readline()], 1
             for position in range(len(heads)):
                 head = to_csv(heads[position : position + 1])[header:-1] + b","
-                if start := text.find(b"\n" + head, end - 1) + 1:
+                if start := _find(text, b"\n" + head, end - 1) + 1:
                     rows = re.compile(b"(?:%s.*\n){,%d}" % (re.escape(head), MOST_ROWS_OF_A_KEY))
-                    parts += [found[0] for found in [rows.match(text, start)] if found]
-                    end = start + len(parts[-1])
-                text.madvise(mmap.MADV_DONTNEED)
+                    end = rows.match(text, start).end()  # type: ignore[union-attr]
+                    parts.append(text[start:end])
         return read_result(io.BytesIO(b"".join(parts)))  # type: ignore[arg-type]
 
     @cached_property
@@ -105,6 +104,16 @@ class Tables:
         """The models of these rows of one scenario, by their rank in it."""
         ranked = rows[KEY].drop_duplicates().merge(self["rank"], on=KEY)
         return list(ranked.sort_values("rank", kind="stable")["model"])
+
+
+def _find(text: mmap.mmap, wanted: bytes, start: int) -> int:
+    """Like `text.find`, but gives back the memory of what it has passed."""
+    for offset in range(start, len(text), WINDOW):
+        found = text.find(wanted, offset, offset + WINDOW + len(wanted))
+        text.madvise(mmap.MADV_DONTNEED)
+        if found >= 0:
+            return found
+    return -1
 
 
 def setting_name(sampling: str, size: str, noise: float) -> str:

@@ -4,7 +4,8 @@ import math
 import unicodedata
 from collections.abc import Iterable
 
-EXACT = 1e-9  # the studies tie relative errors under this
+from surrobench.analysis.ranks import EXACT
+
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 

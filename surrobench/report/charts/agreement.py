@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 from surrobench.report.layout import MOST_PANELS, Chart, Panel, grid, legend_of
 from surrobench.report.scales import Scale, linear_scale, log_scale
 from surrobench.report.style import GREY, Look
-from surrobench.report.tables import KEY, OF_TABLES, Tables, settings_of
+from surrobench.report.tables import OF_TABLES, Tables, settings_of
 from surrobench.report.words import first_of
+from surrobench.studies.results import KEY
 
 MOST_POINTS = 6000  # of a figure
 
@@ -22,8 +23,9 @@ def estimates(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
     rows = tables.defined("nrmse", *columns)
     if rows.empty:
         return
+    rows, note = _thinned(rows, MOST_POINTS)
     clouds = [("", log_scale(rows[columns], bins=7), rows)]
-    figure, note = _scatter(clouds, columns, ("NGMSE", "NRMSE"), looks, 3.6)
+    figure = _scatter(clouds, columns, ("NGMSE", "NRMSE"), looks, 3.6 if len(rows) > 30 else 2.6)
     caption = (
         "NGMSE estimates the error from the training points alone, by leaving some out; NRMSE "
         "measures it on unseen points. One marker for each model, problem and setting. Above the "
@@ -40,8 +42,9 @@ def spans(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
     keys = tables.first_settings(keys)
     problems, columns = keys["problem"].unique(), ["true_span", "span"]
     rows = concepts_of(tables, keys[keys["problem"].isin(problems[:MOST_PANELS])])
+    rows, note = _thinned(rows, MOST_POINTS)
     clouds = [(p, linear_scale(r[columns], bins=3), r) for p, r in rows.groupby("problem")]
-    figure, note = _scatter(clouds, columns, ("True span", "Predicted span"), looks, 2.8)
+    figure = _scatter(clouds, columns, ("True span", "Predicted span"), looks, 2.8)
     caption = (
         "The span is the greatest less the least output of a concept over the uncertain inputs. "
         f"One marker for each concept, in one replica ({settings_of(rows)}). Below the diagonal, "
@@ -63,15 +66,17 @@ def predictions(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
         return
     problems = list(rows.groupby("problem"))
     each = max(min(MOST_PANELS // len(problems), 4 if len(problems) > 1 else 8), 1)
-    clouds, shown = [], problems[:MOST_PANELS]
+    clouds, shown, note = [], problems[:MOST_PANELS], ""
     for problem, found in shown:
-        found = found[found["model"].isin(best := tables.best_first(found)[:each])]
+        best = tables.best_first(found)[:each]
+        found, thinned = _thinned(found[found["model"].isin(best)], MOST_POINTS // len(shown))
+        note = note or thinned
         scale = linear_scale(found[columns], bins=3)
         for model in best:
             title = problem if len(problems) > 1 else model
             clouds.append((title, scale, found[found["model"] == model]))
     across = each if len(problems) > 1 and len(clouds) == each * len(shown) and each > 2 else 4
-    figure, note = _scatter(clouds, columns, ("Observed", "Predicted"), looks, 2.6, across)
+    figure = _scatter(clouds, columns, ("Observed", "Predicted"), looks, 2.6, across)
     caption = (
         f"Each row as predicted by a model that was fitted without it ({settings_of(rows)}), in "
         f"the first replica.{note}{first_of(MOST_PANELS, len(problems), 'targets')}"
@@ -81,6 +86,15 @@ def predictions(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
     yield Chart("predictions", "Prediction against observation", caption, figure)
 
 
+def _thinned(rows: pd.DataFrame, most: int) -> tuple[pd.DataFrame, str]:
+    """About `most` rows, alike for all models, and a sentence if any are left out."""
+    step = math.ceil(len(rows) / most)
+    if step <= 1:
+        return rows, ""
+    kept = rows[rows.groupby(["problem", "model"]).cumcount() % step == 0]
+    return kept, " Only a sample of the points is drawn."
+
+
 def _scatter(
     clouds: list[Cloud],
     columns: list[str],
@@ -88,21 +102,19 @@ def _scatter(
     looks: dict[str, Look],
     widest: float,
     across: int = 4,
-) -> tuple[Figure, str]:
-    """The figure, and a sentence if points were left out."""
+) -> Figure:
     panels = [Panel(title, scale, scale) for title, scale, _ in clouds]
     legend = legend_of(looks, (model for *_, rows in clouds for model in rows["model"].unique()))
     is_titled = [title for title, *_ in clouds] == list(legend)
     figure, all_axes = grid(
         panels, labels, columns=across, widest=widest, legend=None if is_titled else legend
     )
-    step = math.ceil(sum(len(rows) for *_, rows in clouds) / MOST_POINTS)
     for axes, (_, scale, rows) in zip(all_axes, clouds, strict=True):
         axes.plot(scale.limits, scale.limits, color=GREY, linewidth=0.7, zorder=3)
-        size = 6.0 if len(rows) <= 30 else 4.0 if len(rows) <= 100 * step else 3.0
+        size = 6.0 if len(rows) <= 30 else 4.0 if len(rows) <= 100 else 3.0
         points = {model: found.to_numpy() for model, found in rows.groupby("model")[columns]}
         for model in reversed(looks):  # The best lies on top.
             if model in points:
                 style = looks[model].points(size, label=model, alpha=0.85)
-                axes.plot(*scale.place(points[model][::step]).T, **style)
-    return figure, f" One point in {step} is drawn." if step > 1 else ""
+                axes.plot(*scale.place(points[model]).T, **style)
+    return figure

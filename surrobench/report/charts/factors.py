@@ -8,7 +8,8 @@ import pandas as pd
 from surrobench.report.layout import Chart, Panel, grid, legend_of
 from surrobench.report.scales import log_scale, named_scale
 from surrobench.report.style import Look, fitted
-from surrobench.report.tables import KEY, OF_TABLES, SETTING, Tables
+from surrobench.report.tables import OF_TABLES, SETTING, Tables
+from surrobench.studies.results import KEY
 
 FACTORS = {"size": "Sample size", "noise": "Noise", "sampling": "Design"}
 

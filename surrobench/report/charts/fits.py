@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -43,7 +45,7 @@ def surfaces(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
 
 def _surfaces(fits: list[tuple[str, pd.DataFrame, str]]) -> Figure:
     _, first, column = fits[0]
-    x, y = (_tight(linear_scale(first[name], bins=2), first[name]) for name in ("x1", "x2"))
+    x, y = (linear_scale(first[name], bins=2, margin=0) for name in ("x1", "x2"))
     colours = linear_scale(first[column])
     levels = MaxNLocator(14).tick_values(*colours.limits)
     figure, all_axes = grid(
@@ -58,29 +60,20 @@ def _surfaces(fits: list[tuple[str, pd.DataFrame, str]]) -> Figure:
     for axes, (_, rows, column) in zip(all_axes, fits, strict=True):
         z = rows.groupby(["x2", "x1"])[column].mean().unstack()
         if min(z.shape) > 1:
-            filled = axes.contourf(z.columns, z.index, z, levels, cmap="viridis", extend="both")
-            filled.set_edgecolor("face")  # or viewers show seams between the levels
-            filled.set_linewidth(0.2)
+            _fill(axes, z.columns, z.index, z, levels)
     _colour_bar(figure, all_axes[0].get_position().bounds, colours, levels)
     return figure
 
 
-def _tight(scale: Scale, values: pd.Series) -> Scale:
-    low, high = values.min(), values.max()
-    inside = [
-        (t, text) for t, text in zip(scale.ticks, scale.labels, strict=True) if low <= t <= high
-    ]
-    return (
-        Scale((low, high), [t for t, _ in inside], [s for _, s in inside]) if low < high else scale
-    )
+def _fill(axes: Axes, x: Any, y: Any, z: Any, levels: Any) -> None:
+    filled = axes.contourf(x, y, z, levels, cmap="viridis", extend="both")
+    filled.set(edgecolor="face", linewidth=0.4)  # or viewers show seams between the levels
 
 
-def _colour_bar(
-    figure: Figure, beside: tuple[float, ...], scale: Scale, levels: np.ndarray
-) -> None:
+def _colour_bar(figure: Figure, beside: tuple[float, ...], scale: Scale, levels: Any) -> None:
     across, up = figure.get_size_inches()
     bar = add_axes(figure, across - scale.label_width - 0.26, beside[1] * up, 0.1, beside[3] * up)
-    bar.contourf([0, 1], levels, np.c_[levels, levels], levels, cmap="viridis", extend="both")
+    _fill(bar, [0, 1], levels, np.c_[levels, levels], levels)
     scale.apply(bar.yaxis, grid=False)
     bar.set_xticks([])
     bar.yaxis.tick_right()
@@ -98,7 +91,7 @@ def learning_curves(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
         Panel(problem, linear_scale(r["rows"], whole=True), log_scale(r["nrmse"], limit))
         for problem, r in shown
     ]
-    dashed = {"color": GREY, "linestyle": (0, (3, 2)), "linewidth": 0.9}
+    dashed: dict[str, Any] = {"color": GREY, "linestyle": (0, (3, 2)), "linewidth": 0.9}
     figure, all_axes = grid(
         panels,
         ("Training rows", "NRMSE"),

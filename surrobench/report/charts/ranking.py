@@ -6,19 +6,19 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
-from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
+from surrobench.analysis.ranks import EXACT, LEVEL
 from surrobench.arrays import Array
 from surrobench.report.layout import LINE, WIDTH, Chart, add_axes
 from surrobench.report.scales import Scale
 from surrobench.report.style import FONT_SIZE, GREY, INK, Look, fitted, width_of
-from surrobench.report.tables import SCENARIO, Tables
-from surrobench.report.words import EXACT, counted, error, first_of
+from surrobench.report.tables import Tables
+from surrobench.report.words import counted, error, first_of
+from surrobench.studies.results import SCENARIO
 
 MOST_PROBLEMS = 60
-SHADED = Normalize(-4, 0, clip=True)  # log10 of the NRMSE, alike in every report
-LEVEL = 0.05
+PALEST = 1e-5  # so that an exact fit leaves the others their range of shades
 METRICS = {"nrmse": ("", "NRMSE"), "span_rmse": ("_span", "error of the span")}
 
 
@@ -32,7 +32,7 @@ def heat_map(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
     caption = "Mean NRMSE over the replicas"
     if len(rows[SCENARIO].drop_duplicates()) > len(means):
         caption += " and all settings"
-    caption += "; lighter is better, and the lowest of each row is bold."
+    caption += ". Lighter is better, on a logarithmic scale; the lowest of each row is bold."
     if failed.any(axis=None):
         caption += " A star marks a model with failed cells, which its mean leaves out."
     caption += first_of(MOST_PROBLEMS, len(means), "problems")
@@ -56,17 +56,20 @@ def _heat_map(means: pd.DataFrame, failed: Array, looks: dict[str, Look]) -> Fig
     axes.set_axis_off()
     values = means.to_numpy()
     floored = np.maximum(values, EXACT)
-    shades = 0.03 + 0.87 * SHADED(np.log10(floored))
-    shades = np.ma.masked_where(np.isnan(values), shades)
+    powers = np.ma.masked_invalid(np.log10(np.clip(values, PALEST, 2.0)))
+    shades = 0.02 + 0.83 * (powers - powers.min()) / max(powers.max() - powers.min(), 1.0)
     axes.pcolormesh(shades, cmap=colormaps["Blues"], vmin=0, vmax=1, edgecolors="white", lw=0.8)
     lowest = np.where(failed | np.isnan(values), np.inf, floored).min(axis=1)
     for (row, column), value in np.ndenumerate(values):
         is_lowest = floored[row, column] == lowest[row] and not failed[row, column]
         axes.text(
-            *(column + 0.5, row + 0.5, error(value, 2) + "*" * bool(failed[row, column])),
-            **{"ha": "center", "va": "center_baseline"},
+            column + 0.5,
+            row + 0.5,
+            error(value, 2) + "*" * bool(failed[row, column]),
+            ha="center",
+            va="center_baseline",
             size=FONT_SIZE - (1.5 if cell < 0.5 else 0.5),
-            color="white" if shades.filled(0)[row, column] > 0.6 else INK,
+            color="white" if shades.filled(0)[row, column] > 0.66 else INK,
             weight="bold" if is_lowest else "normal",
         )
     for row, problem in enumerate(problems):
@@ -129,19 +132,23 @@ def _diagram(
     axes.xaxis.tick_top()
     axes.spines[:].set_visible(False)
     axes.spines["top"].set_visible(True)
-    inch, free = (count - 1) / width, {"clip_on": False}
+    inch = (count - 1) / width
     for position, ((model, rank), label) in enumerate(zip(ranks.items(), labels, strict=True)):
         on_left, look = position < half, looks[model]
         y = start + LINE * (position if on_left else count - 1 - position)
         end, outwards = (1 - 0.15 * inch, -inch) if on_left else (count + 0.15 * inch, inch)
-        line = look.points(6, linestyle="-", linewidth=0.9, markevery=[2], label=model, **free)
+        line = look.points(
+            6, linestyle="-", linewidth=0.9, markevery=[2], label=model, clip_on=False
+        )
         axes.plot([rank, rank, end], [0, y, y], **line)
         side_of_text = "right" if on_left else "left"
         axes.text(end + 0.09 * outwards, y, label, ha=side_of_text, va="center_baseline")
     for level, (first, last) in enumerate(groups):
         ends = [ranks.iloc[first] - 0.03 * inch, ranks.iloc[last] + 0.03 * inch]
-        axes.plot(ends, [0.1 + 0.07 * level] * 2, color=INK, linewidth=2.2, zorder=3, **free)
+        axes.plot(ends, [0.1 + 0.07 * level] * 2, color=INK, linewidth=2.2, zorder=3, clip_on=False)
     if critical <= count - 1:
-        axes.plot([1, 1 + critical], [-0.3] * 2, color=GREY, marker="|", markersize=4, **free)
+        axes.plot(
+            [1, 1 + critical], [-0.3] * 2, color=GREY, marker="|", markersize=4, clip_on=False
+        )
     axes.text(1, -0.38, f"CD = {critical:.2f}")
     return figure

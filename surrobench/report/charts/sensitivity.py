@@ -12,11 +12,12 @@ from surrobench.report.charts.factors import dodged
 from surrobench.report.layout import MOST_PANELS, Chart, Panel, grid, legend_of
 from surrobench.report.scales import linear_scale, named_scale
 from surrobench.report.style import Look, fitted
-from surrobench.report.tables import KEY, Tables, settings_of
+from surrobench.report.tables import Tables, settings_of
 from surrobench.report.words import first_of
+from surrobench.studies.results import KEY
 
 MOST_INPUTS = 8
-SHADES = {"total": "#dedede", "first": "#b0b0b0"}
+SHADES = {"total": "#e2e2e2", "first": "#bcbcbc"}
 
 
 def indices(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
@@ -25,7 +26,14 @@ def indices(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
     keys = tables.first_settings(tables.keys)
     problems = keys["problem"].unique()
     keys = keys[keys["problem"].isin(problems[:MOST_PANELS])]
-    heads = keys[["problem"]].drop_duplicates().reindex(columns=KEY).assign(model="truth")
+    heads = pd.DataFrame(
+        [
+            (problem, "truth", index)
+            for problem in problems[:MOST_PANELS]
+            for index in ("first", "total")
+        ],
+        columns=["problem", "model", "index"],
+    ).reindex(columns=[*KEY, "replica", "index"])
     truths, fits = (tables.starting_with("sobol", h).dropna(subset="value") for h in (heads, keys))
     found = [
         (problem, *_indices(tables, *(t[t["problem"] == problem] for t in (truths, fits))))
@@ -37,7 +45,7 @@ def indices(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
         Panel(
             problem,
             linear_scale(bars[:MOST_INPUTS], marks[:MOST_INPUTS], 0),
-            named_scale([fitted(name, 1.1) for name in bars.index[:MOST_INPUTS]], downwards=True),
+            named_scale([fitted(name, 1.4) for name in bars.index[:MOST_INPUTS]], downwards=True),
         )
         for problem, bars, marks in found
     ]
@@ -78,7 +86,7 @@ def indices(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
 def _indices(tables: Tables, truth: pd.DataFrame, fits: pd.DataFrame) -> tuple[pd.DataFrame, ...]:
     """By input, the most important first: the bars by index, and the total indices by model."""
     source = truth if len(truth) else fits[fits["model"] == tables.best_first(fits)[0]]
-    source = source[source["index"].isin(SHADES)]
+
     bars = source.groupby(["inputs", "index"])["value"].mean().unstack()
     bars = bars.sort_values("total", ascending=False, kind="stable")
     marks = fits[fits["index"] == "total"].groupby(["inputs", "model"])["value"].mean().unstack()

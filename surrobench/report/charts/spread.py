@@ -11,8 +11,9 @@ from matplotlib.figure import Figure
 from surrobench.report.layout import LINE, MOST_PANELS, Chart, Panel, grid
 from surrobench.report.scales import Scale, linear_scale, log_scale, named_scale
 from surrobench.report.style import Look, fitted
-from surrobench.report.tables import SCENARIO, Tables, by_setting, settings_of
+from surrobench.report.tables import Tables, by_setting, settings_of
 from surrobench.report.words import first_of
+from surrobench.studies.results import SCENARIO
 
 BOXES = "The marker is the median, the bar spans the quartiles and the line spans all values."
 MOST_EXPORTED = 24
