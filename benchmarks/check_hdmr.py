@@ -10,7 +10,7 @@ from surrobench.problems.functions import get_function
 
 HDMRS = ("krg-hdmr", "rbf-hdmr", "svr-hdmr")
 MODELS = (*HDMRS, "krg-ga")
-# No setting of the algorithm was chosen on any of these.
+# The settings of the algorithm were compared on other functions than these.
 SECOND_ORDER = ("tp282", "tp288", "hs119", "tp286", "tp287", "tp291", "tp300", "tp394", "hs113")
 HIGHER_ORDER = ("hs110", "tp283", "tp303", "zakharov", "ackley", "sobol_g")
 SEEDS = range(5)
