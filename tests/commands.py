@@ -39,7 +39,7 @@ def write_config(folder, config):
 
 
 def printed(ended):
-    return pd.read_csv(io.StringIO(ended.stdout), float_precision="round_trip")
+    return pd.read_csv(io.StringIO(ended.stdout))
 
 
 def repeatable_tables(folder):

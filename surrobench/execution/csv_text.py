@@ -31,7 +31,6 @@ def read_result(path: Path) -> pd.DataFrame:
         dtype=dict.fromkeys(TEXT_COLUMNS, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
         low_memory=False,
     )
     for name in table.columns.intersection(TEXT_COLUMNS):

@@ -25,9 +25,8 @@ def error_of(name, X=X, y=None, test=TEST, truth=None):
 
 
 @each_model
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_scikit_learns_checks(name):
-    check_estimator(make_model(name))
+    check_estimator(make_model(name), on_skip=None)
 
 
 @each_model

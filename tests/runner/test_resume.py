@@ -41,8 +41,7 @@ def runs_in(folder):
 def unbroken(tmp_path_factory):
     """A config, its tables, and how long it works once it has made its folder."""
     folder = tmp_path_factory.mktemp("unbroken")
-    slow = {"class": f"{DATA / 'troubled.py'}:Troubled", "params": {"pause": 0.01}}
-    config = {"functions": ["hs1", "hs5"], "replicas": 12, "folds": 2, "models": ["linear", slow]}
+    config = {"functions": ["hs1", "hs5"], "replicas": 150, "models": ["linear", "quadratic"]}
     write_config(folder, config)
     driver = start(folder)
     wait_until((folder / "out").exists)
@@ -97,7 +96,7 @@ def test_a_changed_table_is_not_served_from_the_store(tmp_path):
 
 def test_trouble_fails_only_its_own_cell_and_is_tried_again(tmp_path, troubled):
     cure = tmp_path / "cure"
-    kinds = ["die", "hang", "nan", "raise"]
+    kinds = ["die", "hang", "nonsense", "raise"]
     models = ["linear", *(troubled(kind, trouble=kind, unless=str(cure)) for kind in kinds)]
     config = SMALL | {"models": models, "timeout": 3, "replicas": 1}
     ended = run_config(tmp_path, config, status=1)
@@ -105,7 +104,7 @@ def test_trouble_fails_only_its_own_cell_and_is_tried_again(tmp_path, troubled):
     runs = runs_in(tmp_path).set_index("model")
     assert runs.status.tolist() == ["failed", "timeout", "ok", "failed", "failed"]
     assert "signal 9" in runs.message["die"]
-    assert "NaN" in runs.message["nan"]
+    assert "NaN" in runs.message["nonsense"]
     assert "RuntimeError: no luck (troubled.py, line" in runs.message["raise"]
     child = int((tmp_path / "hang.log").read_text())
     assert not psutil.pid_exists(child) or has_ended(psutil.Process(child))
