@@ -26,7 +26,7 @@ class Troubled:
             os.kill(os.getpid(), signal.SIGKILL)
         if trouble == "raise":
             raise RuntimeError("no luck")
-        self.slopes = np.linalg.lstsq(X, y)[0] * (np.nan if trouble == "nan" else 1)
+        self.slopes = np.linalg.lstsq(X, y)[0] * (np.nan if trouble == "nonsense" else 1)
 
     def predict(self, X):
         return X @ self.slopes
