@@ -108,8 +108,9 @@ class Refinement:
 def _corners(d: int) -> list[list[int]]:
     """Where to search, as the end of each input: 0 is the far one, and 1 the near one.
 
-    A pair may interact in only part of its plane. Any two inputs differ in some binary digit of
-    their numbers, so these corners of the box visit all four corners of every plane.
+    A pair may interact in only part of its plane, and at one corner pairs may cancel each other.
+    Any two inputs differ in some binary digit of their numbers, so these corners of the box visit
+    all four corners of every plane.
     """
     digits = [[i >> place & 1 for i in range(d)] for place in range((d - 1).bit_length())]
     return [[end ^ flip for end in ends] for ends in [[0] * d, *digits] for flip in (0, 1)]
