@@ -5,15 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from surrobench.arrays import Array
+from surrobench.models.auto.grids import between_levels, is_grid
 from surrobench.models.auto.large import extended
 from surrobench.models.auto.member import Member, member_of
 from surrobench.models.auto.search import Search
 from surrobench.models.auto.stack import calibration, pooled_variance, shares
 from surrobench.models.auto.structure import Runs, Structure
-from surrobench.models.auto.tuning import Tuned, tune
+from surrobench.models.auto.tuning import Tuned, tune, untuned
 
 SEARCHED_ROWS = 300
-TUNED_ROWS = 1000
+TUNED_ROWS = 600
+CONDITIONED_ROWS = 1200
+LEADERS = 2
 RETUNING_STEPS = 4
 
 
@@ -41,53 +44,52 @@ class Ensemble:
 
 def fit_ensemble(U: Array, v: Array) -> Ensemble:
     """The rows must be in random order, since the first few stand for the rest."""
-    runs = Runs(U, v, v)
-    found = Search(runs.first(SEARCHED_ROWS)).run()
-    if len(v) > SEARCHED_ROWS:
-        found = _retuned(found, runs.first(TUNED_ROWS))
-    weights, found = _stacked(found)
-    members = [member_of(tuned) for tuned in found]
+    runs, n = Runs(U, v, v), len(v)
+    searched = n if n <= SEARCHED_ROWS else min(max(200, 20 * U.shape[1]), SEARCHED_ROWS)
+    search = Search(runs[:searched])
+    found = search.run()
+    if n > searched:
+        found = _retuned(search, runs[:TUNED_ROWS])
+    if n > TUNED_ROWS:
+        some = runs[:CONDITIONED_ROWS]
+        found = [untuned(tuned.structure, _anchored(some, tuned)) for tuned in _leaders(found)]
     residuals = np.array([tuned.residuals for tuned in found])
+    optimism = np.array([[tuned.optimism] for tuned in found])
     variances = np.array([tuned.deviations**2 for tuned in found])
-    if len(v) > TUNED_ROWS:
-        fits = [extended(member, _anchored(runs, member)) for member in members]
+    members = [member_of(tuned) for tuned in found]
+    if n > CONDITIONED_ROWS:
+        fits = [extended(member_of(tuned), _anchored(runs, tuned)) for tuned in found]
         members, residuals = [fit[0] for fit in fits], np.array([fit[1] for fit in fits])
         variances = np.array([member.variance(U[-residuals.shape[1] :]) for member in members])
-        weights = shares(residuals)
-    else:
-        residuals *= np.array([[tuned.optimism] for tuned in found])
-    return Ensemble(
-        [member for member, weight in zip(members, weights, strict=True) if weight],
-        weights[weights > 0],
-        calibration(weights, residuals, variances),
-        weights @ residuals,
-    )
+    evidence = residuals = residuals * optimism
+    if is_grid(U):
+        evidence, variances = np.stack([between_levels(tuned) for tuned in found], axis=1)
+    weights = shares(evidence)
+    kept = [member for member, weight in zip(members, weights, strict=True) if weight]
+    factor = calibration(weights, evidence, variances)
+    return Ensemble(kept, weights[weights > 0], factor, weights @ residuals)
 
 
-def _stacked(found: list[Tuned]) -> tuple[Array, list[Tuned]]:
+def _leaders(found: list[Tuned]) -> list[Tuned]:
     weights = shares(np.array([tuned.residuals * tuned.optimism for tuned in found]))
-    return weights[weights > 0], [found[i] for i in np.flatnonzero(weights)]
+    return [found[i] for i in np.argsort(-weights)[:LEADERS] if weights[i]]
 
 
-def _retuned(found: list[Tuned], runs: Runs) -> list[Tuned]:
-    """The leaders on a few rows, tuned further on more, and a polynomial sought there afresh."""
+def _retuned(earlier: Search, runs: Runs) -> list[Tuned]:
+    """The best on a few rows, tuned further on more, and a polynomial sought there afresh."""
     search = Search(runs)
     search.polynomial(Structure({}))
     if not search.is_exact:
-        plain = [t for t in found if t.structure.has_process and not len(t.structure.terms)]
-        weights, leaders = _stacked(found)
-        leaders = [leaders[i] for i in np.argsort(-weights)[:2]]
-        leaders += [
-            t for t in sorted(plain, key=lambda t: t.cost)[:1] if all(t is not o for o in leaders)
-        ]
-        for tuned in leaders:
-            anchored = _anchored(runs, member_of(tuned))
-            search.found.append(tune(tuned.structure, anchored, RETUNING_STEPS))
+        chosen = _leaders(earlier.found)
+        if earlier.ranked and not any(tuned is earlier.best for tuned in chosen):
+            chosen.append(earlier.best)
+        for tuned in chosen:
+            search.found.append(tune(tuned.structure, _anchored(runs, tuned), RETUNING_STEPS))
     return search.found
 
 
-def _anchored(runs: Runs, member: Member) -> Runs:
-    if not len(member.structure["raw_noise"]):
+def _anchored(runs: Runs, tuned: Tuned) -> Runs:
+    if not len(tuned.structure["raw_noise"]):
         return runs
-    blocks = np.array_split(runs.U, 1 + len(runs.U) // 2000)
-    return replace(runs, anchor=np.clip(np.concatenate([*map(member.predict, blocks)]), 0, 1))
+    guesses = map(member_of(tuned).predict, np.array_split(runs.U, 1 + len(runs.U) // 2000))
+    return replace(runs, anchor=np.clip(np.concatenate([*guesses]), 0, 1))

@@ -7,11 +7,12 @@ from sklearn.utils import check_random_state
 
 from surrobench.arrays import Array
 from surrobench.models.auto.description import describe
-from surrobench.models.auto.ensemble import TUNED_ROWS, fit_ensemble
+from surrobench.models.auto.ensemble import fit_ensemble
 from surrobench.models.auto.sobol import sobol_indices
 from surrobench.models.base import Surrogate
 
 MOST_INPUTS = 100
+SCREENED_ROWS = 10_000
 BLOCK = 1024
 
 
@@ -31,7 +32,7 @@ class Auto(Surrogate):
     def _fit(self, U: Array, z: Array) -> None:
         order = check_random_state(self.random_state or 0).permutation(len(z))
         U, z = U[order], z[order]
-        self.columns_ = _strongest_inputs(U[: 10 * TUNED_ROWS], z[: 10 * TUNED_ROWS])
+        self.columns_ = _strongest_inputs(U[:SCREENED_ROWS], z[:SCREENED_ROWS])
         self.low_, self.width_ = float(z.min()), float(np.ptp(z)) or 1.0
         self.ensemble_ = fit_ensemble(U[:, self.columns_], (z - self.low_) / self.width_)
         self.structure_ = describe(self.ensemble_)

@@ -7,11 +7,9 @@ from scipy.linalg import blas
 
 from surrobench.arrays import Array
 from surrobench.models.auto.features import FEATURES
-from surrobench.models.auto.member import member_of
 from surrobench.models.auto.structure import Structure
 from surrobench.models.auto.tuning import Tuned
 
-PROBES = 64  # points at which gradients are taken
 LEVELS = 8  # an input with fewer distinct values is not searched for features
 
 
@@ -25,13 +23,6 @@ def with_direction(structure: Structure, direction: Array, weight: float) -> Str
     place = len(structure.axes) + structure.direction_count
     grown = structure.having(direction=np.r_[structure["direction"], direction])
     return _with_coordinate(grown, place, weight, 0.0)
-
-
-def active_directions(tuned: Tuned) -> Array:
-    """The principal directions of the prediction's gradients, strongest first."""
-    predict, points = member_of(tuned).predict, tuned.runs.U[:PROBES]
-    moved = [predict(points + shift) for shift in 0.01 * np.eye(points.shape[1])]
-    return np.linalg.svd((moved - predict(points)).T, full_matrices=False)[2]
 
 
 def promising_features(tuned: Tuned) -> list[tuple[float, str, int, Array]]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.metrics import rms
+from surrobench.models.auto.directions import active_directions
 from surrobench.models.auto.proposals import (
-    active_directions,
     along_axes,
     promising_features,
     with_direction,
@@ -16,10 +16,10 @@ from surrobench.models.auto.proposals import (
 from surrobench.models.auto.structure import Runs, Structure
 from surrobench.models.auto.trend import EXACT, Trend, find_trend
 from surrobench.models.auto.tuning import Tuned, tune
-from surrobench.models.auto.warps import unlink
 
 LINK = {"skew": 0.0, "power": 0.0}
 KRIGING = ("weight", "roughness", "bend")  # held fixed, these leave ordinary Kriging
+MOST_DIRECTIONS = 5
 CLEAR = 10  # a difference in cost that is not chance
 
 
@@ -34,9 +34,11 @@ class Search:
         if self.is_exact:
             return self.found
         unlinked = self.processes()
+        self.features()
         if self.inputs > 1:
             self.directions()
-        self.features()
+        if not self.best.settled:
+            self.attempt(self.best.structure)
         self.process_beside(trend, Structure({}))
         best = self.best
         if best.structure.has_link and best.cost < unlinked.cost - CLEAR:
@@ -46,17 +48,25 @@ class Search:
         return self.found
 
     @property
-    def best(self) -> Tuned:
-        """Of those without terms, since the cost leaves out that of choosing terms."""
+    def ranked(self) -> list[Tuned]:
+        """Those without terms, since the cost leaves out that of choosing terms."""
         plain = (t for t in self.found if t.structure.has_process and not len(t.structure.terms))
-        return min(plain, key=lambda tuned: tuned.cost)
+        return sorted(plain, key=lambda tuned: tuned.cost)
+
+    @property
+    def best(self) -> Tuned:
+        return self.ranked[0]
 
     @property
     def is_exact(self) -> bool:
         return min(rms(tuned.residuals) for tuned in self.found) <= EXACT * self.runs.v.std()
 
-    def attempt(self, structure: Structure, fixed: tuple[str, ...] = ()) -> Tuned:
-        self.found.append(tune(structure, self.runs, fixed=fixed))
+    def attempt(
+        self, structure: Structure, fixed: tuple[str, ...] = (), optimism: float = 1
+    ) -> Tuned:
+        chosen = len(structure["direction"]) + 3 * sum(map(len, structure.features.values()))
+        optimism *= np.exp(chosen / len(self.runs.v))
+        self.found.append(replace(tune(structure, self.runs, fixed=fixed), optimism=optimism))
         return self.found[-1]
 
     def processes(self) -> Tuned:
@@ -68,22 +78,26 @@ class Search:
             self.attempt(rough.structure.having(**LINK))
         link = self.best.structure.link_alone().parameters
         self.attempt(along_axes(d, -3, 0.7, -12, -8).having(**link), ("roughness", "bend"))
-        self.attempt(along_axes(d, 9, -0.5, -12, -20), KRIGING)
+        self.attempt(along_axes(d, 9, -0.5, 1.5, -20), KRIGING)
         self.attempt(along_axes(d, 9, 0.3, -12, -10), KRIGING)
         return rough
 
     def directions(self) -> None:
-        affordable = len(self.runs.v) // (3 * self.inputs)
-        if not affordable:
+        """One beside the axes; then, without the axes, as many as the gradients seem to span."""
+        most = min(len(self.runs.v) // (3 * self.inputs), MOST_DIRECTIONS)
+        if not most:
             return
-        before, active = self.best, active_directions(self.found[-1])
+        before, (active, strengths) = self.best, active_directions(self.runs.U, self.runs.v)
         self.attempt(with_direction(along_axes(self.inputs, -3, -0.5, -3, -5), active[0], 0))
-        structure = Structure({}).having(noise=-3)
-        for direction in active[: min(3, affordable)]:
-            structure = with_direction(structure, direction, 1)
+        ranks = {1 + int((strengths.cumsum() < share).sum()) for share in (0.8, 0.98, 0.9995)}
+        for rank in sorted({min(rank, most) for rank in ranks}):
+            structure = Structure({}).having(noise=-5)
+            for direction in active[:rank]:
+                structure = with_direction(structure, direction, 0)
             self.attempt(structure)
         if self.best is not before:
             self.attempt(self.best.structure.having(**LINK))
+            self.features()
 
     def features(self) -> None:
         for _ in range(4):
@@ -99,21 +113,17 @@ class Search:
                 return
 
     def polynomial(self, link: Structure) -> Trend:
-        t, _, unit = link.having(noise=0).observed(self.runs)
-        trend = find_trend(self.runs.U, t)
-        tuned = self.attempt(trend.added_to(link).having(noise=np.log(trend.unexplained)))
-        errors = self.runs.v - unlink(unit * (t - trend.errors), *link.link)[0]
-        if rms(tuned.residuals) > EXACT * self.runs.v.std():
-            trend = replace(trend, optimism=max(1, rms(errors) / rms(tuned.residuals)))
-        self.found[-1] = replace(tuned, optimism=trend.optimism)
+        trend = find_trend(self.runs.U, link.having(noise=0).observed(self.runs)[0])
+        self.attempt(
+            trend.added_to(link).having(noise=np.log(trend.unexplained)), (), trend.optimism
+        )
         return trend
 
     def process_beside(self, trend: Trend, link: Structure) -> None:
         if len(trend.terms) and not self.is_exact:
             structure = trend.added_to(along_axes(self.inputs, -1, 0.5, -1, -2))
             start = {"trend": min(20, -np.log(trend.unexplained)), **link.parameters}
-            tuned = self.attempt(structure.having(**start))
-            self.found[-1] = replace(tuned, optimism=trend.optimism)
+            self.attempt(structure.having(**start), (), trend.optimism)
 
     def raw_noise(self, linked: Tuned) -> None:
         anchor: Array = np.clip(self.runs.v - linked.residuals, 0, 1)

@@ -13,6 +13,7 @@ from surrobench.arrays import Array
 from surrobench.models.kernels import compiled
 
 EXACT = 1e-22  # an unexplained share of the variance that is only rounding
+PATIENCE = 40  # terms in a row that may fail to pay for themselves
 DEPENDENT = 1e-9  # a candidate with so little of its own left is a copy of those chosen
 
 
@@ -42,6 +43,7 @@ def _forward(values: Array, y: Array, costs: Array, most: int) -> Array:
     for j in range(count):
         norms[j], overlaps[j] = _dot(values[j], values[j]), _dot(values[j], y)
     least = DEPENDENT * np.maximum(norms, 1e-3)
+    idle = 0
     for k in range(most):
         unexplained = _dot(residual, residual)
         if unexplained < EXACT:
@@ -54,7 +56,8 @@ def _forward(values: Array, y: Array, costs: Array, most: int) -> Array:
                     gain = -(n - k) * np.log1p(-share) - costs[j]
                     if gain > best_gain:
                         best, best_gain = j, gain
-        if best < 0:
+        idle = 0 if best_gain > 0 else idle + 1
+        if best < 0 or idle > PATIENCE:
             return path[:k]
         path[k] = best
         for s in range(n):

@@ -5,17 +5,20 @@ inputs. Each round learns those odds from the round before, and offers its terms
 """
 
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations, combinations_with_replacement, product
 from math import comb
 
 import numpy as np
+from scipy.linalg import lstsq
 
 from surrobench.arrays import Array
+from surrobench.metrics import rms
 from surrobench.models.auto.legendre import term_values
 from surrobench.models.auto.selection import select
 
 OFFERED = 1500
 HIGHEST_DEGREE = 12
+SPARE_ROWS = 3
 ROUNDS = 4
 MOST_TERMS = 250
 
@@ -23,11 +26,15 @@ MOST_TERMS = 250
 def sparse_terms(U: Array, y: Array) -> tuple[Array, Array, Array]:
     """The terms on offer in the best round, their costs, and the rows of those that were chosen."""
     levels = np.array([len(np.unique(column)) for column in U.T])
-    limits = np.minimum(levels - 1 - (levels > 3), HIGHEST_DEGREE)  # a level is spared as a check
+    # A polynomial through every level would look exact, and say nothing of what lies between.
+    limits = np.clip(levels - 2, 1, np.clip(len(y) // 3, 2, HIGHEST_DEGREE))
+    if exact := _exact_terms(U, y, limits):
+        return exact
     chosen, rounds = np.zeros((0, U.shape[1]), dtype=np.int8), {}
     for _ in range(ROUNDS):
         terms = _distinct(np.vstack([first_terms(U.shape[1]), chosen, _neighbours(chosen)]))
-        terms = terms[((terms >= 0) & (terms <= limits)).all(axis=1) & terms.any(axis=1)]
+        terms = terms[((terms >= 0) & (terms <= limits)).all(axis=1)]
+        terms = terms[np.isin(terms.sum(axis=1), range(1, max(3, len(y) // 3)))]
         costs = _costs(terms, chosen)
         rows, score = select(term_values(terms, U), y, costs, MOST_TERMS)
         rounds[score] = (terms, costs, rows)
@@ -35,6 +42,20 @@ def sparse_terms(U: Array, y: Array) -> tuple[Array, Array, Array]:
             break
         chosen = terms[rows]
     return rounds[min(rounds)]
+
+
+def _exact_terms(U: Array, y: Array, limits: Array) -> tuple[Array, Array, Array] | None:
+    """A dense polynomial defeats a greedy search, so try every term up to the highest degree."""
+    n, d = U.shape
+    degree = sum(comb(d + degree, d) <= n - SPARE_ROWS for degree in range(1, 7))
+    picks = np.array([*combinations_with_replacement(range(d + 1), degree)], dtype=int)
+    terms = (picks[:, :, None] == np.arange(d)).sum(axis=1, dtype=np.int8)
+    terms = terms[(terms <= limits).all(axis=1)]  # the last is the constant
+    values = term_values(terms, U).T
+    coefficients, _, rank, _ = lstsq(values, y, cond=1e-9, lapack_driver="gelsy")
+    if rank < len(terms) or rms(y - values @ coefficients) > 1e-10:
+        return None
+    return terms, np.zeros(len(terms)), np.flatnonzero(np.abs(coefficients[:-1]) > 1e-10)
 
 
 def _among(terms: Array, others: Array) -> Array:

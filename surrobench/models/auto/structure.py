@@ -32,8 +32,8 @@ class Runs:
     v: Array  # the outputs, scaled to [0, 1]
     anchor: Array  # a guess at each output that did not use it
 
-    def first(self, count: int) -> "Runs":
-        return Runs(self.U[:count], self.v[:count], self.anchor[:count])
+    def __getitem__(self, rows: slice | Array) -> "Runs":
+        return Runs(self.U[rows], self.v[rows], self.anchor[rows])
 
 
 @dataclass(frozen=True)
@@ -74,9 +74,9 @@ class Structure:
         return not self.has_link and len(self["weight"]) == len(self.axes)
 
     @property
-    def link(self) -> Array:
+    def link(self) -> tuple[float, float]:
         """The output's bend and power."""
-        return np.r_[self["skew"], self["power"]] if self.has_link else np.array([0.0, 1.0])
+        return (self["skew"][0], self["power"][0]) if self.has_link else (0.0, 1.0)
 
     @property
     def shape(self) -> Array:
@@ -143,14 +143,16 @@ class Structure:
             push = (self.variances * (values @ alpha)) @ values
             floor = ROUNDING * W.trace()
             found["trend"] = push[None], np.array([self.variances @ (quadratic + floor)])
-        for name in ("noise", "raw_noise", "skew", "power"):
-            if len(self[name]):
-                up, down = (self.having(**{name: self[name] + h}) for h in (STEP, -STEP))
-                by_t, by_noise = np.subtract(up.observed(runs)[:2], down.observed(runs)[:2]) / (
-                    2 * STEP
-                )
-                slope = 2 * alpha @ by_t / variance + W.diagonal() @ by_noise
-                found[name] = (by_noise * alpha - np.sqrt(2) * by_t)[None], np.array([slope])
+        found["noise"] = _noise_slopes(np.exp(self["noise"]), W, alpha)
+        if len(self["raw_noise"]):
+            found["raw_noise"] = _noise_slopes(self.observed(runs)[1] - self.even_noise, W, alpha)
+        for name in ("skew", "power") * self.has_link:
+            up, down = (self.having(**{name: self[name] + h}) for h in (STEP, -STEP))
+            by_t, by_noise = np.subtract(up.observed(runs)[:2], down.observed(runs)[:2]) / (
+                2 * STEP
+            )
+            push, slope = _noise_slopes(by_noise, W, alpha)
+            found[name] = push - np.sqrt(2) * by_t, slope + 2 * alpha @ by_t / variance
         return found
 
     def _feature(self, kind: str, U: Array, nudge: tuple[float, float] = (0, 0)) -> Array:
@@ -180,3 +182,7 @@ class Structure:
         ends = np.cumsum([len(self[name]) for name in names])
         parts = [slice(end - len(self[name]), end) for name, end in zip(names, ends, strict=True)]
         return {name: (pushes[part], slopes[part]) for name, part in zip(names, parts, strict=True)}
+
+
+def _noise_slopes(change: Array, W: Array, alpha: Array) -> tuple[Array, Array]:
+    return (change * alpha)[None], (change * W.diagonal()).sum(keepdims=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from surrobench.arrays import Array
 from surrobench.metrics import rms
@@ -12,6 +13,9 @@ from surrobench.models.auto.sparse import sparse_terms
 from surrobench.models.auto.structure import Structure
 
 FOLDS = 8
+FOLDED_ROWS = 400  # with more rows than this, choosing terms flatters them too little to matter
+TRUST_IN_FOLDS = 0.7  # folds also lose rows, and so overstate the errors
+OFFERED_IN_FOLDS = 600
 EXACT = 1e-6  # an error, over the output's deviation, that leaves nothing to look for
 
 
@@ -20,8 +24,9 @@ class Trend:
     terms: Array
     variances: Array  # of their coefficients, over that of the outputs
     unexplained: float  # the share of the outputs' variance
-    errors: Array  # when the terms too are chosen without the row
-    optimism: float = 1.0  # their size over that of leave-one-out residuals
+    optimism: (
+        float  # the errors when the terms too are chosen without the row, over leave-one-out's
+    )
 
     def added_to(self, structure: Structure) -> Structure:
         return replace(structure, terms=self.terms, term_variances=self.variances)
@@ -31,25 +36,33 @@ def find_trend(U: Array, t: Array) -> Trend:
     """A term's variance is its mean square coefficient over the folds, so doubtful ones shrink."""
     y = (t - t.mean()) / (t.std() or 1)
     terms, costs, rows = sparse_terms(U, y)
+    likeliest = np.union1d(rows, np.argsort(costs, kind="stable")[:OFFERED_IN_FOLDS])
+    terms, costs, rows = terms[likeliest], costs[likeliest], np.searchsorted(likeliest, rows)
     values = term_values(terms, U)
-    mean, coefficients = _least_squares(values[rows], y)
-    errors = y - mean - coefficients @ values[rows]
-    unexplained = errors @ errors / max(len(y) - 1 - len(rows), 1)
-    squares = np.zeros(len(terms))
-    squares[rows] = coefficients**2
-    if rms(errors) > EXACT:
-        folds = np.arange(len(y)) % FOLDS
-        for fold in range(min(FOLDS, len(y))):
-            seen, unseen = values[:, folds != fold], folds == fold
-            rows, _ = select(seen, y[~unseen], costs, 2 * len(rows) + 10)
-            mean, coefficients = _least_squares(seen[rows], y[~unseen])
-            errors[unseen] = y[unseen] - mean - coefficients @ values[rows][:, unseen]
-            squares[rows] += coefficients**2
-        squares /= FOLDS + 1
-    kept = squares > 0
-    return Trend(terms[kept], squares[kept], max(unexplained, 1e-14), errors * t.std())
+    _, coefficients, errors, leverage = _least_squares(values[rows], y)
+    unexplained = max(errors @ errors / max(len(y) - 1 - len(rows), 1), 1e-14)
+    left_out = rms(errors / np.maximum(1 - leverage, 1e-6))
+    if left_out < EXACT or not len(rows) or len(y) > FOLDED_ROWS:
+        return Trend(terms[rows], coefficients**2, unexplained, 1.0)
+    squares, folds = np.zeros((FOLDS + 1, len(terms))), np.arange(len(y)) % FOLDS
+    squares[-1, rows] = coefficients**2
+    for fold in range(min(FOLDS, len(y))):
+        seen, unseen = values[:, folds != fold], folds == fold
+        chosen, _ = select(seen, y[~unseen], costs, int(1.3 * len(rows)) + 8)
+        mean, coefficients, _, _ = _least_squares(seen[chosen], y[~unseen])
+        errors[unseen] = y[unseen] - mean - coefficients @ values[chosen][:, unseen]
+        squares[fold, chosen] = coefficients**2
+    kept = (squares[-1] > 0) | ((squares > 0).sum(axis=0) > 2)
+    return Trend(
+        terms[kept],
+        squares.mean(axis=0)[kept],
+        unexplained,
+        max(1, rms(errors) / left_out) ** TRUST_IN_FOLDS,
+    )
 
 
-def _least_squares(values: Array, y: Array) -> tuple[float, Array]:
-    solution = np.linalg.lstsq(np.column_stack([np.ones(len(y)), values.T]), y)[0]
-    return solution[0], solution[1:]
+def _least_squares(values: Array, y: Array) -> tuple[float, Array, Array, Array]:
+    """The constant, the coefficients, the residuals and the leverages."""
+    Q, R = np.linalg.qr(np.column_stack([np.ones(len(y)), values.T]))
+    solution = solve_triangular(R, Q.T @ y)
+    return solution[0], solution[1:], y - Q @ (Q.T @ y), (Q**2).sum(axis=1)

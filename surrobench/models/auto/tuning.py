@@ -5,7 +5,7 @@ columns Vₚ = ∂ₚC α. It costs little more than the gradient, and also says
 leave-one-out residual the tuning has absorbed.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -17,6 +17,7 @@ from surrobench.models.auto.warps import unlink
 from surrobench.models.gaussian_process import TINY, Process, condition, deviance_slopes
 
 SETTLED = 0.3  # a gain in deviance that is not worth another step
+DITHER = 3e-7
 RETRIES = 4
 MOST_LEVERAGE = 0.8
 
@@ -29,6 +30,7 @@ class Tuned:
     cost: float  # −2 log evidence by Laplace's method, but for a constant
     residuals: Array  # leave-one-out, of the unlinked outputs, allowing for the tuning
     deviations: Array  # what the process expects of those residuals
+    settled: bool = True  # whether the optimiser stopped of its own accord
     optimism: float = 1.0  # the factor by which the residuals still understate new errors
 
 
@@ -45,6 +47,7 @@ def conditioned(structure: Structure, runs: Runs) -> Process:
 
 
 def tune(structure: Structure, runs: Runs, steps: int = 30, fixed: tuple[str, ...] = ()) -> Tuned:
+    exact, runs = runs, _dithered(runs) if structure.has_process else runs
     beliefs = Beliefs(structure.parameters, fixed)
     x = beliefs.pack(structure.parameters)
     process, damping, gain = conditioned(structure, runs), 1.0, np.inf
@@ -76,7 +79,16 @@ def tune(structure: Structure, runs: Runs, steps: int = 30, fixed: tuple[str, ..
             break
     cost = process.deviance + beliefs.penalty(x) + beliefs.occam(information)
     white = white @ np.linalg.inv(_root(information + beliefs.precision))
-    return Tuned(structure, runs, process, cost, *_leave_one_out(structure, process, runs, white))
+    process = replace(conditioned(structure, exact), variance=process.variance)
+    left_out = _leave_one_out(structure, process, exact, white)
+    return Tuned(structure, exact, process, cost, *left_out, settled=step < steps)
+
+
+def untuned(structure: Structure, runs: Runs) -> Tuned:
+    """Conditioned on more runs than it was tuned on."""
+    process, nothing = conditioned(structure, runs), np.zeros((len(runs.v), 0))
+    left_out = _leave_one_out(structure, process, runs, nothing)
+    return Tuned(structure, runs, process, process.deviance, *left_out)
 
 
 def derivatives(
@@ -90,6 +102,14 @@ def derivatives(
     for known in (process.white_ones, process.factor.T @ process.weights):
         white -= np.outer(known, known @ white / max(known @ known, TINY))
     return gradient, white
+
+
+def _dithered(runs: Runs) -> Runs:
+    """With a trace of noise. Without any, an output that is exactly additive on a grid has an
+    unbounded likelihood, which drags the length scales wherever the variance is least.
+    """
+    noise = DITHER * runs.v.std() * np.random.default_rng(0).standard_normal(len(runs.v))
+    return replace(runs, v=runs.v + noise)
 
 
 def _root(matrix: Array) -> Array:

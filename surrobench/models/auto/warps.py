@@ -5,11 +5,7 @@ import numpy as np
 from surrobench.arrays import Array
 
 FURTHEST = 3.0  # an output may pass the training range by a factor of up to exp(3)
-
-
-def _nonzero(value: Array) -> Array:
-    """The formulas below are continuous through 0, but cannot be evaluated there."""
-    return np.where(np.abs(value) < 1e-30, 1e-30, value)
+NOT_ZERO = 1e-30  # the formulas are continuous through 0, but cannot be evaluated there
 
 
 def warp(u: Array, bend: Array) -> Array:
@@ -18,26 +14,26 @@ def warp(u: Array, bend: Array) -> Array:
     With b = log(high / low) this is the logarithm of the raw value; b = 0 changes nothing, and
     b < 0 stretches the upper end. Half way to the logarithm's pole it goes on as a straight line.
     """
-    bend = _nonzero(bend)
+    bend = np.where(bend == 0, NOT_ZERO, bend)
     growth = np.expm1(bend) * u
     curved = np.maximum(growth, np.exp(np.minimum(bend, 0)) / 2 - 1)
     return (np.log1p(curved) + (growth - curved) / (1 + curved)) / bend
 
 
-def link(v: Array, bend: Array, power: Array) -> tuple[Array, Array]:
+def link(v: Array, bend: float, power: float) -> tuple[Array, Array]:
     """A shifted Box-Cox transform of outputs v in [0, 1], and its slope.
 
     ((1 + (exp(b) − 1) v)^λ − 1) / (λ b)
     """
-    bend, power = _nonzero(bend), _nonzero(power)
+    bend, power = bend or NOT_ZERO, power or NOT_ZERO
     logarithm = np.log1p(np.expm1(bend) * v)
     slope = np.exp((power - 1) * logarithm) * np.expm1(bend) / bend
     return np.expm1(power * logarithm) / (power * bend), slope
 
 
-def unlink(t: Array, bend: Array, power: Array) -> tuple[Array, Array]:
+def unlink(t: Array, bend: float, power: float) -> tuple[Array, Array]:
     """The inverse of `link`, held short of any pole, and its slope."""
-    bend, power = _nonzero(bend), _nonzero(power)
+    bend, power = bend or NOT_ZERO, power or NOT_ZERO
     ends = np.array([min(bend, 0) - 3 * FURTHEST, max(bend, 0) + FURTHEST])
     logarithm = np.log1p(np.clip(t * power * bend, *np.sort(np.expm1(power * ends)))) / power
     slope = np.exp((1 - power) * logarithm) * bend / np.expm1(bend)
