@@ -14,7 +14,7 @@ def read_concepts(model: Any, concepts: Any, uncertain: Any) -> tuple[Array, Arr
     """The concepts as rows of numbers, the uncertain inputs' positions, and all inputs' names.
 
     A DataFrame's columns are matched by name where the model has names, and the uncertain ones may
-    then be absent.
+    then be absent. Their entries in the rows are 0.
     """
     if hasattr(concepts, "columns"):
         headings = [str(heading) for heading in concepts.columns]

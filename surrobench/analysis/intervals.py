@@ -25,8 +25,8 @@ SPAN_DRAWS, INDEX_DRAWS = 400, 200
 CANDIDATES = 32  # places besides the corners and the model's extremes where a draw may peak
 INDEX_SAMPLES, DRAW_SAMPLES, ANCHORS = 2**12, 2**8, 2**8
 # Held-out rows lie inside the table and extremes at its edges, where errors are at times far
-# greater. Student's law in place of the normal allows for that.
-DEGREES_OF_FREEDOM = 3
+# greater. Student's law in place of the normal allows for that; these are its degrees of freedom.
+POSTERIOR_FREEDOM, RESAMPLED_FREEDOM = 4, 3
 
 Errors = Callable[[Array], Array]  # points (blocks, p, d) -> errors (blocks, p, draws)
 
@@ -55,12 +55,16 @@ def span_intervals(
     low, high = np.full((2, *estimates.shape), np.nan)
     if errors is not None:
         candidates = from_unit(scan_points(len(uncertain), CANDIDATES, seed), bounds)
-        for part in batches(len(rows), (2 + len(candidates)) * max(SPAN_DRAWS, len(names))):
+        _, first, same = np.unique(rows, axis=0, return_index=True, return_inverse=True)
+        distinct = np.sort(first)
+        for run in batches(len(distinct), (2 + len(candidates)) * max(SPAN_DRAWS, len(names))):
+            part = distinct[run]
             points = np.repeat(rows[part, None], 2 + len(candidates), axis=1)
             points[:, 0, uncertain] = extremes.at_min[part]
             points[:, 1, uncertain] = extremes.at_max[part]
             points[:, 2:, uncertain] = candidates
             low[:, part], high[:, part] = _extreme_quantiles(_draws(model, errors, points))
+        low, high = low[:, first[same.ravel()]], high[:, first[same.ravel()]]
     low, high = np.minimum(low, estimates), np.maximum(high, estimates)
     return {
         f"{name}_{side}": ends[i]
@@ -143,11 +147,12 @@ def _errors(
     held = hold_out(model, X, y, categorical, groups, seed)
     if held is None:
         return None
-    normal = (
-        PosteriorErrors(model, held, draws, seed, anchors)
-        if hasattr(model, "covariance")
-        else ResampledErrors(model, held, categorical, draws, seed)
-    )
-    chi_squared = chdtri(DEGREES_OF_FREEDOM, np.arange(1, draws) / draws)
-    sizes = np.append(0, np.sqrt(DEGREES_OF_FREEDOM / chi_squared))
+    normal: Errors
+    if hasattr(model, "covariance"):
+        normal = PosteriorErrors(model, held, draws, seed, anchors)
+        freedom = POSTERIOR_FREEDOM
+    else:
+        normal = ResampledErrors(model, held, categorical, draws, seed)
+        freedom = RESAMPLED_FREEDOM
+    sizes = np.append(0, np.sqrt(freedom / chdtri(freedom, np.arange(1, draws) / draws)))
     return lambda points: sizes * normal(points)

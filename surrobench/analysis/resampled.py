@@ -22,7 +22,7 @@ from surrobench.metrics import rms
 WAVES = 96  # in each family
 FAMILIES = ((1, 1.5), (1, 6.0), (2, 3.0))  # inputs in a wave, and its typical radians per range
 EM_STEPS = 15
-MOST_PROBED_ROWS = 256
+MOST_PROBED_ROWS, MOST_REGRESSED_ROWS = 256, 10_000
 
 
 class ResampledErrors:
@@ -33,20 +33,21 @@ class ResampledErrors:
         self.predict, self.held, self.categorical = evaluator(model), held, list(categorical)
         self.mix = rng.standard_normal((len(held.refits), draws)) / np.sqrt(len(held.refits))
 
-        rows = held.X[rng.permutation(len(held.X))[:MOST_PROBED_ROWS]]
+        some = rng.permutation(len(held.X))[:MOST_REGRESSED_ROWS]
+        rows, residuals = held.X[some[:MOST_PROBED_ROWS]], held.residuals[some]
         relevance = self._relevance(rows)
         frequencies = [_sparse_frequencies(relevance, *family, rng) for family in FAMILIES]
         frequencies.append(self._rough_frequencies(rows, relevance, rng))
         self.frequencies = np.hstack(frequencies)
         self.phases = rng.uniform(0, 2 * np.pi, self.frequencies.shape[1])
 
-        features = self._features(held.X, held.y - held.residuals)
+        features = self._features(held.X[some], held.y[some] - residuals)
         family = np.minimum(np.arange(features.shape[1]) // WAVES, len(frequencies))
         learnt = family != len(FAMILIES)
         self.weights = np.empty((len(family), draws))
-        size = rms(held.residuals)
+        size = rms(residuals)
         self.weights[learnt], left = _regression_draws(
-            features[:, learnt], held.residuals / (size or 1), family[learnt], draws, rng
+            features[:, learnt], residuals / (size or 1), family[learnt], draws, rng
         )
         self.weights[~learnt] = np.sqrt(2 * left / WAVES) * rng.standard_normal((WAVES, draws))
         self.weights *= size

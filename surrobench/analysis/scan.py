@@ -104,7 +104,7 @@ def _count_valleys(places: Array, depths: Array, ranges: Array) -> Array:
     """The distinct depths, away from the corners: those were scanned, and hide nothing."""
     inner = ((places > 0) & (places < 1)).any(axis=2)
     steps = np.diff(np.sort(np.where(inner, depths, np.nan)), axis=1)
-    return inner.any(axis=1) + (steps > SAME_DEPTH * ranges[:, None]).sum(axis=1)
+    return np.max(inner, axis=1) + (steps > SAME_DEPTH * ranges[:, None]).sum(axis=1)
 
 
 def _choose_starts(values: Array, neighbours: Array, most: int) -> tuple[Array, Array]:

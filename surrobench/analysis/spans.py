@@ -111,7 +111,7 @@ def _extremes(
     free = bounds[:, 0] < bounds[:, 1]
     places = np.tile(bounds[:, 0], (2, len(rows), 1))
     values, proven = np.empty((2, len(rows))), np.empty(len(rows), dtype=bool)
-    for part in batches(len(rows), NUMBERS_PER_SEARCH * len(uncertain)):
+    for part in batches(len(rows), len(uncertain) * max(NUMBERS_PER_SEARCH, 16 * len(names))):
         places[:, part, free], values[:, part], proven[part] = _solve(
             model, rows[part], uncertain[free], bounds[free], minimise, exact
         )
