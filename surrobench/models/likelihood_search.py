@@ -11,6 +11,7 @@ from surrobench.models.likelihood import Likelihood, Trial
 # Roughness is θ as the Gaussian correlation has it. Starts pair a nugget with the roughness over
 # the mean squared distance between rows.
 STARTS = ((1.0, 1e-2), (0.1, 1e-4), (0.01, 1e-8), (4.0, 1e-2))
+ROUGH_STARTS = (12.0, 36.0, 108.0, 324.0, 972.0)
 LEAST_ROUGHNESS = 1e-9
 GREATEST_NUGGET = 10.0
 
@@ -45,9 +46,12 @@ class Search:
             self.low[-1] = self.high[-1] = np.log(max(nugget or 0, least_nugget(n)))
 
     def best(self) -> Trial:
-        U = self.likelihood.U
-        spread = 2 * U.var(axis=0).sum()
-        points = (self._point(np.full(U.shape[1], a / spread), nugget) for a, nugget in STARTS)
+        n, d = self.likelihood.U.shape
+        spread = 2 * self.likelihood.U.var(axis=0).sum()
+        # Dense rows can resolve wiggles that every smooth start would put down to noise.
+        resolved = [(a, RESTART_NUGGET) for a in ROUGH_STARTS if a / spread < n ** (2 / d)]
+        starts = [*STARTS, *resolved]
+        points = (self._point(np.full(d, a / spread), nugget) for a, nugget in starts)
         best = min(map(self._at, points), key=lambda trial: trial.deviance)
         if best.process is None:
             return best

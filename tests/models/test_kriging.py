@@ -112,3 +112,10 @@ def test_theta_has_a_value_for_each_input_even_if_one_is_set_aside():
 def test_bad_theta_is_refused_by_name(theta):
     with pytest.raises(InputError, match="theta"):
         make_model("krg-ga", theta=theta).fit(X, y)
+
+
+def test_a_well_sampled_wiggle_is_not_taken_for_noise():
+    u = np.random.default_rng(1).random((80, 1))
+    between = np.linspace(0.1, 0.9, 50)[:, None]
+    model = make_model("krg-ga").fit(u, np.sin(60 * u[:, 0]))
+    assert_allclose(model.predict(between), np.sin(60 * between[:, 0]), atol=0.01)
