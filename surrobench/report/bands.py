@@ -46,7 +46,7 @@ def plot_bands(table: pd.DataFrame, against: pd.Series | None, path: Path) -> No
 def draw_bands(blocks: Sequence[Block], against: pd.Series | None) -> Figure:
     placed = [_placed(rows, against) for _, _, rows, _ in blocks]
     panels = [
-        Panel(title, x, linear_scale(rows.filter([*ENDS, *INTERVAL, "nominal"])))
+        Panel(title, x, linear_scale(rows.drop(columns="place"), bins=6))
         for (title, *_), (x, rows) in zip(blocks, placed, strict=True)
     ]
     colour, given = blocks[0][3].colour, blocks[0][2].dropna(axis=1, how="all")
@@ -106,6 +106,8 @@ def _draw(axes: Axes, rows: pd.DataFrame, colour: str, width: float) -> None:
             axes.vlines(rows["place"], low, high, colour, lw=width, alpha=alpha, label=columns[0])
     if "nominal" in rows:
         axes.plot(rows["place"], rows["nominal"], **_nominal(min(width + 1, 4)), label="nominal")
+    # Or a band of no height would not show.
+    axes.plot(rows["place"], rows["minimum"], "_", color=colour, ms=width, mew=0.6, zorder=1.9)
 
 
 def _nominal(size: float) -> dict[str, Any]:

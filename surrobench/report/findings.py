@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from surrobench.analysis.ranks import EXACT
+from surrobench.analysis.ranks import EXACT, LEVEL
 from surrobench.report.charts.factors import by_level, costs
 from surrobench.report.charts.spread import repeated
 from surrobench.report.tables import OF_TABLES, SETTING, Tables
@@ -52,7 +52,8 @@ def _standing(tables: Tables, metric: str, table: str) -> Iterator[str]:
     }
     leaders = list(ranks["model"][ranks["average_rank"] == ranks["average_rank"].min()])
     others = [model for model in names if model not in leaders]
-    where = f"By average rank over {counted(problems, 'problem')}, " if cases > 1 else ""
+    over = counted(problems, "problem") if problems > 1 else counted(cases, "setting")
+    where = f"By average rank over {over}, " if cases > 1 else ""
     verb = "share the first place" if leaders[1:] else "comes first"
     after = f", ahead of {listed(names[model] for model in others[:2])}" if others else ""
     yield f"{where}{listed(names[model] for model in leaders)} {verb}{after}."
@@ -83,7 +84,10 @@ def _lead(leader: str, others: list[str], tests: pd.DataFrame, is_across: bool) 
     if not tied:
         return f"{scope} is best: significantly better than every other model."
     if not beaten:
-        return f"{scope} is not significantly better than any other model."
+        # The signed-rank test's least p is 2 / 2^pairs, and Holm multiplies it by the tests.
+        is_hopeless = is_across and len(tests) * 2 * 0.5 ** tests["pairs"].max() >= LEVEL
+        reason = ": the problems are too few for any lead to be" if is_hopeless else ""
+        return f"{scope} is not significantly better than any other model{reason}."
     return (
         f"{scope} is significantly better than {counted(len(beaten), 'model')}, but not than "
         f"{listed(tied, 'or')}."
@@ -94,11 +98,8 @@ def _clear_wins(tests: pd.DataFrame, ranked: pd.DataFrame, cases: int) -> str:
     rivals = ranked.groupby(["problem", *SETTING]).size() - 1
     wins = tests.groupby(["scope", *SETTING, "better"]).size()
     clear = Counter(key[-1] for key, count in wins.items() if count == rivals.get(key[:-1]))
-    scope = (
-        f"the {cases} problems"
-        if cases == ranked["problem"].nunique()
-        else f"the {cases} pairs of problem and setting"
-    )
+    kinds = {cases: "problems", 1: "settings"}
+    scope = f"the {cases} {kinds.get(ranked['problem'].nunique(), 'pairs of problem and setting')}"
     if not clear:
         return f"In none of {scope} is one model significantly better than all others."
     winners = listed(f"{model} in {count}" for model, count in clear.most_common())
@@ -120,6 +121,8 @@ def _typical_error(tables: Tables) -> Iterator[str]:
     shown = dict.fromkeys([*models[:3], medians.idxmax()])
     what = "The median NRMSE over problems and settings" if _scenarios(rows) > 1 else "The NRMSE"
     yield f"{what} is {listed(f'{error(medians[m], 2)} for {m}' for m in shown)}."
+    if rows.groupby("model").size().min() < _scenarios(rows):
+        yield "Not every model has a result for each of them."
     yield "Always predicting the mean would give 1."
     lowest = rows.groupby(["problem", "model"])["nrmse_mean"].mean().groupby("problem").min()
     if len(lowest) > 1 and lowest.max() >= EXACT:

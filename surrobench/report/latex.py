@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from surrobench.report.scores import Entry, Score, Sheet
 from surrobench.report.words import abridged, one_line
 
-LINE_LENGTH = 76  # characters of \footnotesize across an article's text
+LINE_LENGTH = 78  # characters of \footnotesize across an article's text
 PADDING = 2  # characters between columns
 LONGEST_NAME = 32
-LINES_OF_A_PAGE = 48
+LINES_OF_A_PAGE = 51
 GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
     "upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
@@ -48,7 +48,7 @@ def _blocks(sheet: Sheet) -> Iterator[list[int]]:
     used = 0
     for column, name in enumerate(sheet.columns):
         entries = (row[column].text for row in sheet.rows.values())
-        width = PADDING + max(len(_name(name)), *(len(t) + 3 * ("e" in t) + 1 for t in entries))
+        width = PADDING + max(len(_name(name)), *(len(t) + 3 * ("e" in t) for t in entries))
         if block and used + width > room:
             yield block
             block, used = [], 0

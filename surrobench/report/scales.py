@@ -99,7 +99,7 @@ def log_scale(*values: Any, bins: int = 5) -> Scale:
 def _log_ticks(low: float, high: float, bins: int) -> list[float]:
     """The finest round ticks that are not too many."""
     if high - low < 0.8:
-        return _round_ticks(10**low, 10**high, 3, False)
+        return _round_ticks(10**low, 10**high, bins - 2, False)
     for leads in ((1, 2, 5), (1, 3)):
         ticks = [k * 10.0**p for p in range(math.floor(low), math.ceil(high)) for k in leads]
         ticks = [tick for tick in ticks if low <= math.log10(tick) <= high]

@@ -139,9 +139,10 @@ def test_predictions_and_learning_curves(study, charts):
             assert_allclose(lines[model].get_xydata(), rows[columns])
 
 
-def test_the_true_surface_is_not_transposed(charts):
-    (filled,) = charts["surface-1-x-y"].figure.axes[0].collections
-    edges = [-np.inf, *filled.levels, np.inf]
+def test_the_true_surface_agrees_with_its_colour_bar(charts):
+    figure = charts["surface-1-x-y"].figure
+    (filled,), (bottom, top) = figure.axes[0].collections, figure.axes[-1].get_ylim()
+    edges = [-np.inf, *(bottom + (top - bottom) * filled.levels), np.inf]
     paths = filled.get_paths()
     assert sum(len(path.vertices) for path in paths) > 100
     for path, low, high in zip(paths, edges[:-1], edges[1:], strict=True):

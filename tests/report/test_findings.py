@@ -29,7 +29,7 @@ def with_tests(study, tmp_path, winners, ranks=(1, 2, 3)):
     [
         (("linear", "linear"), "it is best: significantly better than every other", "linear in 5"),
         ((None, "linear"), "better than 1 model, but not than rbf-sp.", "In none of the 5"),
-        ((None, None), "not significantly better than any other model", "In none of the 5"),
+        ((None, None), "than any other model: the problems are too few", "In none of the 5"),
         (("rbf-sp", "linear"), "significantly worse than rbf-sp", "In none of the 5"),
     ],
 )

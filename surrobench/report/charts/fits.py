@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
+from surrobench.arrays import Array
 from surrobench.report.bands import MOST_BANDS, draw_bands
 from surrobench.report.charts.agreement import concepts_of
 from surrobench.report.layout import MOST_PANELS, Chart, Panel, add_axes, grid, legend_of
@@ -20,13 +20,18 @@ from surrobench.report.words import first_of
 
 MOST_SURFACES = 3
 MOST_FITS = 14
+LEVELS = np.linspace(0, 1, 15)
 
 
 def surfaces(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
-    rows = tables.defined("surface", "predicted")
+    rows = tables.defined("surface", "x1", "x2", "predicted")
     if rows.empty:
         return
-    problems = list(tables.first_settings(rows).groupby("problem"))
+    problems = [
+        (problem, found)
+        for problem, found in tables.first_settings(rows).groupby("problem")
+        if found[["x1", "x2"]].nunique().min() > 1  # A fixed input leaves no surface.
+    ]
     for number, (problem, found) in enumerate(problems[:MOST_SURFACES], 1):
         found = found.replace([np.inf, -np.inf], np.nan)
         models = tables.best_first(found)
@@ -46,8 +51,9 @@ def surfaces(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
 def _surfaces(fits: list[tuple[str, pd.DataFrame, str]]) -> Figure:
     _, first, column = fits[0]
     x, y = (linear_scale(first[name], bins=2, margin=0) for name in ("x1", "x2"))
-    colours = linear_scale(first[column])
-    levels = MaxNLocator(14).tick_values(*colours.limits)
+    colours = linear_scale(first[column], margin=0.02)
+
+    low, high = colours.limits
     figure, all_axes = grid(
         [Panel(title, x, y) for title, *_ in fits],
         ("First input", "Second input"),
@@ -60,20 +66,21 @@ def _surfaces(fits: list[tuple[str, pd.DataFrame, str]]) -> Figure:
     for axes, (_, rows, column) in zip(all_axes, fits, strict=True):
         z = rows.groupby(["x2", "x1"])[column].mean().unstack()
         if min(z.shape) > 1:
-            _fill(axes, z.columns, z.index, z, levels)
-    _colour_bar(figure, all_axes[0].get_position().bounds, colours, levels)
+            _fill(axes, z.columns, z.index, (z.to_numpy() - low) / (high - low))
+    _colour_bar(figure, all_axes[0].get_position().bounds, colours)
     return figure
 
 
-def _fill(axes: Axes, x: Any, y: Any, z: Any, levels: Any) -> None:
-    filled = axes.contourf(x, y, z, levels, cmap="viridis", extend="both")
+def _fill(axes: Axes, x: Any, y: Any, shares: Array) -> None:
+    """By shares of the colour scale: Matplotlib's own scaling overflows on tiny values."""
+    filled = axes.contourf(x, y, shares, LEVELS, cmap="viridis", extend="both")
     filled.set(edgecolor="face", linewidth=0.4)  # or viewers show seams between the levels
 
 
-def _colour_bar(figure: Figure, beside: tuple[float, ...], scale: Scale, levels: Any) -> None:
+def _colour_bar(figure: Figure, beside: tuple[float, ...], scale: Scale) -> None:
     across, up = figure.get_size_inches()
     bar = add_axes(figure, across - scale.label_width - 0.26, beside[1] * up, 0.1, beside[3] * up)
-    _fill(bar, [0, 1], levels, np.c_[levels, levels], levels)
+    _fill(bar, [0, 1], scale.limits, np.array([[0.0, 0.0], [1.0, 1.0]]))
     scale.apply(bar.yaxis, grid=False)
     bar.set_xticks([])
     bar.yaxis.tick_right()

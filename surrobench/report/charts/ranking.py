@@ -18,7 +18,7 @@ from surrobench.report.words import counted, error, first_of
 from surrobench.studies.results import SCENARIO
 
 MOST_PROBLEMS = 60
-PALEST = 1e-5  # so that an exact fit leaves the others their range of shades
+PALEST = 1e-5  # so that a nearly exact fit leaves the others their range of shades
 METRICS = {"nrmse": ("", "NRMSE"), "span_rmse": ("_span", "error of the span")}
 
 
@@ -56,7 +56,8 @@ def _heat_map(means: pd.DataFrame, failed: Array, looks: dict[str, Look]) -> Fig
     axes.set_axis_off()
     values = means.to_numpy()
     floored = np.maximum(values, EXACT)
-    powers = np.ma.masked_invalid(np.log10(np.clip(values, PALEST, 2.0)))
+    palest = max(values[values >= EXACT].min(initial=2.0) / 1.5, PALEST)
+    powers = np.ma.masked_invalid(np.log10(np.clip(values, palest, 2.0)))
     shades = 0.02 + 0.83 * (powers - powers.min()) / max(powers.max() - powers.min(), 1.0)
     axes.pcolormesh(shades, cmap=colormaps["Blues"], vmin=0, vmax=1, edgecolors="white", lw=0.8)
     lowest = np.where(failed | np.isnan(values), np.inf, floored).min(axis=1)
