@@ -57,7 +57,7 @@ class Tables:
                     rows = re.compile(b"(?:%s.*\n){,%d}" % (re.escape(head), MOST_ROWS_OF_A_KEY))
                     end = rows.match(text, start).end()  # type: ignore[union-attr]
                     parts.append(text[start:end])
-        return read_result(io.BytesIO(b"".join(parts)))  # type: ignore[arg-type]
+        return read_result(io.BytesIO(b"".join(parts)))
 
     @cached_property
     def keys(self) -> pd.DataFrame:
