@@ -1,5 +1,6 @@
 """The commands that put one model of a table to use: span, sobol, fit and predict."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -103,7 +104,7 @@ def sobol(bounds: dict[str, Any], assume_independent: bool, **given: Any) -> Non
             check_independent(dataset, "--assume-independent")
         boxes = [box_with(problem, bounds, range(problem.dim)) for problem in problems]
         table = sobol_table(inquiry, inquiry.choose(problems, recipes), boxes)
-    if click.get_text_stream("stdout").isatty():
+    if sys.stdout.isatty():
         table = table[~(table["value"].abs() < INDICES_WORTH_SHOWING)]
         say(f"Indices under {INDICES_WORTH_SHOWING} are printed only to a pipe or file.")
     terminal.show(table, ["target", "model", "cv_nrmse", "index", "inputs", "value", "low", "high"])

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import IO
 
 import pandas as pd
 
@@ -25,7 +26,7 @@ def to_csv(table: pd.DataFrame) -> bytes:
     return safe.to_csv(index=False, lineterminator="\n").encode(errors="backslashreplace")
 
 
-def read_result(path: Path) -> pd.DataFrame:
+def read_result(path: Path | IO[bytes]) -> pd.DataFrame:
     table = pd.read_csv(
         path,
         dtype=dict.fromkeys(TEXT_COLUMNS, str),

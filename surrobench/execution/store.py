@@ -46,8 +46,8 @@ class Store:
         rows = self.db.execute(query + " ORDER BY replica", (key, replicas))
         return {replica: (status, _DECODER.decode(value)) for replica, status, value in rows}
 
-    def put_record(self, key: str, replica: int, status: str, value: Any) -> None:
-        row = (key, replica, status, _ENCODER.encode(value))
+    def put_record(self, key_and_replica: tuple[str, int], status: str, value: Any) -> None:
+        row = (*key_and_replica, status, _ENCODER.encode(value))
         self.db.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", row)
 
     def has_sample(self, key: str) -> bool:

@@ -1,6 +1,6 @@
 """What the pools run, and what comes back."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 TICK = 0.2  # seconds
@@ -13,7 +13,7 @@ class Shared(NamedTuple):
 
 
 class Task(NamedTuple):
-    name: Hashable
+    name: Any  # comes back in the outcome
     work: Callable[..., Any]
     arguments: tuple[Any, ...]
     timeout: float | None = None

@@ -2,7 +2,8 @@
 
 import json
 import time
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,28 +27,32 @@ class Place(NamedTuple):
     replica: int
 
 
+class Setup(NamedTuple):
+    fit_model: Callable[[int], Any]  # takes the seed
+    X: Array
+    y: Array
+    test: tuple[Array, Array] | None
+
+
 def run_cell(
     config: Config, problem: Problem, recipe: Recipe, place: Place, training: Any, test: Any
 ) -> dict[str, Any]:
-    seed = model_seed(config, place.replica)
     if isinstance(problem, FunctionProblem):
-        held_out = points_and_values(problem, test)
-        X, y, fit_model = _on_function(config, problem, recipe, place, training, held_out[1], seed)
+        setup = _on_function(config, problem, recipe, place, training, test)
     else:
         assert isinstance(problem, TableProblem)
-        X, y, target = problem.target.X, problem.target.y, problem.target
-        held_out = None if target.X_test is None else (target.X_test, target.y_test)  # type: ignore[assignment]
-        fit_model = lambda: fit_rows(problem, recipe, seed)  # noqa: E731
-    started = time.perf_counter()
-    fit = Fit(config, problem, recipe, place.replica, seed, fit_model(), X, y, held_out)
+        setup = _on_table(problem, recipe)
+    seed, started = model_seed(config, place.replica), time.perf_counter()
+    model = setup.fit_model(seed)
     fitted = time.perf_counter()
-    _ = fit.held_out if held_out else fit.model.predict(X)
-    params = recipe.params | getattr(fit.model, "tuned_", {}) | fit.model.chosen_
+    fit = Fit(config, problem, recipe, place.replica, seed, model, setup.X, setup.y, setup.test)
+    _ = fit.held_out if fit.test else model.predict(fit.X)  # Refitting folds is not predicting.
+    params = recipe.params | getattr(model, "tuned_", {}) | model.chosen_
     record: dict[str, Any] = {
         "fit": {
             "fit_seconds": fitted - started,
             "predict_seconds": time.perf_counter() - fitted,
-            "evaluations": getattr(fit.model, "evaluations_", place.n),
+            "evaluations": getattr(model, "evaluations_", place.n),
             "params": json.dumps(params, sort_keys=True),
         }
     }
@@ -57,31 +62,41 @@ def run_cell(
     return record
 
 
+def _on_table(problem: TableProblem, recipe: Recipe) -> Setup:
+    t = problem.target
+    test = None if t.X_test is None or t.y_test is None else (t.X_test, t.y_test)
+    return Setup(partial(fit_rows, problem, recipe), t.X, t.y, test)
+
+
 def _on_function(
     config: Config,
     problem: FunctionProblem,
     recipe: Recipe,
     place: Place,
     training: Sample | Array | None,
-    test_values: Array,
-    seed: int,
-) -> tuple[Array, Array, Any]:
-    """The design, its noisy values, and a call that fits the model."""
-    f = problem.function
-    add_noise = lambda values: values  # noqa: E731
-    if place.noise:
-        design = None if recipe.picks_points else place.sampling
-        rng = np.random.default_rng(seed_of(config.seed, "noise", design, place.n, place.replica))
-        sigma = place.noise * rms(test_values - test_values.mean())
-        add_noise = lambda values: values + sigma * rng.standard_normal(len(values))  # noqa: E731
-    X, y = np.empty((0, f.dim)), np.empty(0)
-    if training is not None:
-        X, y = points_and_values(problem, training)
-    if recipe.picks_points:
-        model = recipe.build(seed)
-        return X, y, lambda: model.fit_function(lambda P: add_noise(f(P)), f.bounds, place.n)
-    y = add_noise(y)
-    return X, y, lambda: recipe.fit(X, y, seed)
+    test: Array,
+) -> Setup:
+    f, held_out = problem.function, points_and_values(problem, test)
+    noisy = _noise(config, place, recipe, held_out[1])
+    X, y = points_and_values(problem, np.empty((0, f.dim + 1)) if training is None else training)
+    if not recipe.picks_points:
+        y = noisy(y)
+        return Setup(partial(recipe.fit, X, y), X, y, held_out)
+
+    def fit_model(seed: int) -> Any:
+        return recipe.build(seed).fit_function(lambda points: noisy(f(points)), f.bounds, place.n)
+
+    return Setup(fit_model, X, y, held_out)
+
+
+def _noise(config: Config, place: Place, recipe: Recipe, exact: Array) -> Callable[[Array], Array]:
+    """Adds N(0, (noise · σ)²), with the same draws for every model on one design."""
+    if not place.noise:
+        return lambda values: values
+    design = None if recipe.picks_points else place.sampling
+    rng = np.random.default_rng(seed_of(config.seed, "noise", design, place.n, place.replica))
+    sigma = place.noise * rms(exact - exact.mean())
+    return lambda values: values + sigma * rng.standard_normal(len(values))
 
 
 def run_truth(config: Config, problem: FunctionProblem, name: str, training: Any) -> dict[str, Any]:

@@ -23,7 +23,8 @@ MOST_UNCERTAIN_BY_DEFAULT = 4
 
 def recipes_of(config: Config, origin: Origin) -> list[Recipe]:
     recipes: dict[str, Recipe] = {}
-    for position, spec in enumerate(config.models or [ModelSpec(name=name) for name in MODELS]):
+    every_model = [ModelSpec.model_validate({"name": name}) for name in MODELS]
+    for position, spec in enumerate(config.models or every_model):
         with origin.at("models", position):
             recipe = recipe_for(spec, origin.folder)
             if recipe.label == "truth":

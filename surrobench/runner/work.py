@@ -38,7 +38,7 @@ class Work:
     @cached_property
     def samples(self) -> dict[str, tuple[FunctionProblem, Sample]]:
         """Those that are to be drawn and stored before the cells start."""
-        needed = {}
+        needed: dict[tuple[FunctionProblem, Sample], None] = {}
         for key, entry in self.cells.items():
             if isinstance(entry.problem, FunctionProblem) and self.missing_cells(key):
                 needed[entry.problem, testing_sample(self.config)] = None
@@ -86,7 +86,7 @@ class Work:
         ended = 0
         for outcome in pool.run(self._runnable_tasks(), fetch):
             if outcome:
-                self.store.put_record(*outcome.name, outcome.status, outcome.value)
+                self.store.put_record(*outcome)
                 ended += 1
             self.store.commit_if_due()
             progress("Cells", ended, self.count)
@@ -125,7 +125,7 @@ class Work:
         for task in self._tasks():
             lost = sorted(task.shared_keys() & self.lost_samples.keys())
             if lost:
-                self.store.put_record(*task.name, *self.lost_samples[lost[0]])
+                self.store.put_record(task.name, *self.lost_samples[lost[0]])
             else:
                 yield task
 
@@ -139,14 +139,14 @@ class Work:
             arguments = (CONFIG, Shared(f"problem {entry.row.problem}"), name, training)
             yield Task((key, replica), run_truth, arguments, self._timeout(entry.problem))
         tests = {
-            problem: Shared(testing_sample(self.config).key(problem))
+            problem.label: Shared(testing_sample(self.config).key(problem))
             for problem in self.plan.problems
             if isinstance(problem, FunctionProblem)
         }
         for replica in range(self.config.replicas):
             for key, entry in self.cells.items():
                 if replica not in self.finished[key]:
-                    row, test = entry.row, tests.get(entry.problem)  # type: ignore[call-overload]
+                    row, test = entry.row, tests.get(entry.row.problem)
                     shared = (
                         CONFIG,
                         Shared(f"problem {row.problem}"),

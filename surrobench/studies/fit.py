@@ -29,9 +29,9 @@ class Fit:
 
     @cached_property
     def folds(self) -> list[Array]:
-        is_table = isinstance(self.problem, TableProblem)
-        groups = self.problem.target.groups if is_table else np.arange(len(self.y))  # type: ignore[attr-defined]
-        return folds_of(groups, self.config, self.replica)
+        if isinstance(self.problem, TableProblem):
+            return folds_of(self.problem.target.groups, self.config, self.replica)
+        return folds_of(np.arange(len(self.y)), self.config, self.replica)
 
     @cached_property
     def held_out(self) -> tuple[Array, Array]:

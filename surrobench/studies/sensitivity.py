@@ -60,7 +60,7 @@ def _record(indices: list[sobol.Index]) -> dict[str, Any]:
 
 def tabulate(results: Results) -> dict[str, pd.DataFrame]:
     truths = results.truths("sensitivity")
-    blocks = []
+    blocks: list[tuple[Any, list[Array]]] = []
     for problem, about in results.problems.items():
         if problem in truths:
             head = (problem, None, None, None, math.nan, "truth", None)

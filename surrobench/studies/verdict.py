@@ -132,7 +132,8 @@ def _sentence(v: Verdict) -> str:
         return f"{v.target}: the values to predict are constant, so NRMSE is undefined."
     error = f"a typical error of {v.rmse:.3g} (NRMSE {v.nrmse:.2g}; the limit is {v.threshold:g})"
     if v.good_enough:
-        parts = [f"{v.target}: {v.best_model} is best and is good enough, with {error}."]
+        leads = "has the lowest error" if v.tied else "is best"
+        parts = [f"{v.target}: {v.best_model} {leads} and is good enough, with {error}."]
     else:
         parts = [f"{v.target}: no model is good enough. The best, {v.best_model}, has {error}."]
     if v.tied:
