@@ -13,10 +13,20 @@ from surrobench.models.auto.tuning import Tuned
 LEVELS = 8  # an input with fewer distinct values is not searched for features
 
 
-def along_axes(d: int, weight: float, scale: float, roughness: float, noise: float) -> Structure:
+def along_axes(
+    d: int, weight: float, scale: float, roughness: float = -3, noise: float = -5
+) -> Structure:
+    """All inputs alike, the parameters being logarithms and the weight a logit."""
     each = {"weight": weight, "scale": scale, "roughness": roughness, "bend": 0.0}
     parameters = {name: np.full(d, float(value)) for name, value in each.items()}
     return Structure(parameters, np.arange(d)).having(noise=noise)
+
+
+def along_directions(directions: Array, weight: float) -> Structure:
+    structure = Structure({}).having(noise=-5)
+    for direction in directions:
+        structure = with_direction(structure, direction, weight)
+    return structure
 
 
 def with_direction(structure: Structure, direction: Array, weight: float) -> Structure:

@@ -6,7 +6,7 @@ from scipy.optimize import nnls
 from surrobench.arrays import Array
 from surrobench.models.gaussian_process import TINY
 
-RIDGE = 0.2  # as if this share of each member's residuals were its own, which evens the shares
+RIDGE = 0.1  # as if this share of each member's residuals were its own, which evens the shares
 LEAST_SHARE = 0.08
 MOST_MEMBERS = 4
 

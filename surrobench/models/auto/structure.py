@@ -178,6 +178,8 @@ class Structure:
         owner = np.concatenate([owners for owners, _ in moved.values()])
         moves = np.hstack([speeds for _, speeds in moved.values()]) * np.exp(self["scale"])[owner]
         pushes, slopes = product_slopes(self.shape, Z, owner, moves.T, W, alpha)
+        # These move the mean more than the covariance, which doubles their information.
+        pushes[3 * len(every) + len(axes) :] *= np.sqrt(2)
         names = ["weight", "roughness", *moved]
         ends = np.cumsum([len(self[name]) for name in names])
         parts = [slice(end - len(self[name]), end) for name, end in zip(names, ends, strict=True)]

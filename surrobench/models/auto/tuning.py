@@ -5,7 +5,7 @@ columns Vₚ = ∂ₚC α. It costs little more than the gradient, and also says
 leave-one-out residual the tuning has absorbed.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -17,7 +17,6 @@ from surrobench.models.auto.warps import unlink
 from surrobench.models.gaussian_process import TINY, Process, condition, deviance_slopes
 
 SETTLED = 0.3  # a gain in deviance that is not worth another step
-DITHER = 3e-7
 RETRIES = 4
 MOST_LEVERAGE = 0.8
 
@@ -47,7 +46,6 @@ def conditioned(structure: Structure, runs: Runs) -> Process:
 
 
 def tune(structure: Structure, runs: Runs, steps: int = 30, fixed: tuple[str, ...] = ()) -> Tuned:
-    exact, runs = runs, _dithered(runs) if structure.has_process else runs
     beliefs = Beliefs(structure.parameters, fixed)
     x = beliefs.pack(structure.parameters)
     process, damping, gain = conditioned(structure, runs), 1.0, np.inf
@@ -63,8 +61,8 @@ def tune(structure: Structure, runs: Runs, steps: int = 30, fixed: tuple[str, ..
         held = ((x <= beliefs.low) & (gradient > 0)) | ((x >= beliefs.high) & (gradient < 0))
         gradient[held] = 0
         hessian = information + 2 * beliefs.precision + np.diag(1e12 * held)
-        for _ in range(RETRIES):
-            move = _damped_step(gradient, hessian, damping, beliefs.stride)
+        for retry in range(RETRIES):
+            move = _damped_step(gradient, hessian, damping, beliefs.stride) / 2**retry
             moved = np.clip(x + move, beliefs.low, beliefs.high)
             trial = structure.having(**beliefs.unpack(moved))
             outcome = conditioned(trial, runs)
@@ -79,9 +77,8 @@ def tune(structure: Structure, runs: Runs, steps: int = 30, fixed: tuple[str, ..
             break
     cost = process.deviance + beliefs.penalty(x) + beliefs.occam(information)
     white = white @ np.linalg.inv(_root(information + beliefs.precision))
-    process = replace(conditioned(structure, exact), variance=process.variance)
-    left_out = _leave_one_out(structure, process, exact, white)
-    return Tuned(structure, exact, process, cost, *left_out, settled=step < steps)
+    left_out = _leave_one_out(structure, process, runs, white)
+    return Tuned(structure, runs, process, cost, *left_out, settled=step < steps)
 
 
 def untuned(structure: Structure, runs: Runs) -> Tuned:
@@ -104,22 +101,14 @@ def derivatives(
     return gradient, white
 
 
-def _dithered(runs: Runs) -> Runs:
-    """With a trace of noise. Without any, an output that is exactly additive on a grid has an
-    unbounded likelihood, which drags the length scales wherever the variance is least.
-    """
-    noise = DITHER * runs.v.std() * np.random.default_rng(0).standard_normal(len(runs.v))
-    return replace(runs, v=runs.v + noise)
-
-
 def _root(matrix: Array) -> Array:
     return np.linalg.cholesky(matrix + np.diag(1e-10 * matrix.diagonal()), upper=True)
 
 
 def _damped_step(gradient: Array, hessian: Array, damping: float, stride: Array) -> Array:
     """Each parameter is braked so that, alone, it would move no further than stride / damping."""
-    brake = damping * (np.abs(gradient) / stride + 0.2 / stride**2)
-    move = np.linalg.solve(hessian + np.diag(brake + 1e-12 * hessian.diagonal()), -gradient)
+    brake = np.abs(gradient) / stride + 0.2 / stride**2 + 0.04 * hessian.diagonal()
+    move = np.linalg.solve(hessian + np.diag(damping * brake), -gradient)
     return move / max(1, np.abs(move / stride).max() / 2)
 
 
