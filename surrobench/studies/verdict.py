@@ -21,6 +21,7 @@ from surrobench.studies.results import KEY, About, Results, Series, by_scenario
 
 SHARES = (0.25, 0.5)  # of the training rows, for the learning curve
 WORTHWHILE_GAIN = 0.1  # of the error, from twice the rows
+NEGLIGIBLE = 0.001  # an NRMSE that is not worth more runs
 NO_SKILL = 0.9  # an NRMSE that differs from the mean's only by chance
 
 
@@ -106,7 +107,7 @@ def _judge(models: list[Series], about: About, threshold: float) -> Verdict:
     if len(curve) > 1 and verdict.nrmse > EXACT:
         verdict.half_runs_nrmse = curve[-2]
         gains = curve[-1] < (1 - WORTHWHILE_GAIN) * min(curve[-2], 1.0)
-        verdict.more_runs_help = bool(gains and curve[-1] < NO_SKILL)
+        verdict.more_runs_help = bool(gains and NEGLIGIBLE < curve[-1] < NO_SKILL)
     by_family = {s.row.model: s.first("verdict").get("family_nrmse", math.nan) for s in models}
     if not math.isnan(by_family[best.row.model]):
         verdict.families, verdict.family_nrmse = about.families, by_family[best.row.model]
