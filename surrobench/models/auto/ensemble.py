@@ -8,7 +8,7 @@ from surrobench.arrays import Array
 from surrobench.models.auto.grids import between_levels, is_grid
 from surrobench.models.auto.large import extended
 from surrobench.models.auto.member import Member, member_of
-from surrobench.models.auto.search import Search
+from surrobench.models.auto.search import Search, ranked
 from surrobench.models.auto.stack import calibration, pooled_variance, shares
 from surrobench.models.auto.structure import Runs, Structure
 from surrobench.models.auto.tuning import Tuned, tune, untuned
@@ -46,10 +46,9 @@ def fit_ensemble(U: Array, v: Array) -> Ensemble:
     """The rows must be in random order, since the first few stand for the rest."""
     runs, n = Runs(U, v, v), len(v)
     searched = n if n <= SEARCHED_ROWS else min(max(200, 20 * U.shape[1]), SEARCHED_ROWS)
-    search = Search(runs[:searched])
-    found = search.run()
+    found = Search(runs[:searched]).run()
     if n > searched:
-        found = _retuned(search, runs[:TUNED_ROWS])
+        found = _retuned(found, runs[:TUNED_ROWS])
     if n > TUNED_ROWS:
         some = runs[:CONDITIONED_ROWS]
         found = [untuned(tuned.structure, _anchored(some, tuned)) for tuned in _leaders(found)]
@@ -67,25 +66,29 @@ def fit_ensemble(U: Array, v: Array) -> Ensemble:
     weights = shares(evidence)
     kept = [member for member, weight in zip(members, weights, strict=True) if weight]
     factor = calibration(weights, evidence, variances)
+    if is_grid(U):  # a few left-out levels are too little evidence to narrow the intervals
+        factor = max(factor, 1.0)
     return Ensemble(kept, weights[weights > 0], factor, weights @ residuals)
 
 
 def _leaders(found: list[Tuned]) -> list[Tuned]:
+    """Those with the largest shares, and the likeliest process, which gains most from more rows."""
     weights = shares(np.array([tuned.residuals * tuned.optimism for tuned in found]))
-    return [found[i] for i in np.argsort(-weights)[:LEADERS] if weights[i]]
+    leaders = [found[i] for i in np.argsort(-weights)[:LEADERS] if weights[i]]
+    if not any(tuned.structure.has_process for tuned in leaders):
+        leaders += ranked(found)[:1]
+    return leaders
 
 
-def _retuned(earlier: Search, runs: Runs) -> list[Tuned]:
-    """The best on a few rows, tuned further on more, and a polynomial sought there afresh."""
+def _retuned(found: list[Tuned], runs: Runs) -> list[Tuned]:
+    """The leaders on a few rows, tuned further on more, and a polynomial sought there afresh."""
     search = Search(runs)
     search.polynomial(Structure({}))
-    if not search.is_exact:
-        chosen = _leaders(earlier.found)
-        if earlier.ranked and not any(tuned is earlier.best for tuned in chosen):
-            chosen.append(earlier.best)
-        for tuned in chosen:
-            search.found.append(tune(tuned.structure, _anchored(runs, tuned), RETUNING_STEPS))
-    return search.found
+    if search.is_exact:
+        return search.found
+    chosen = _leaders(found)
+    chosen += [best for best in ranked(found)[:1] if not any(best is tuned for tuned in chosen)]
+    return search.found + [tune(t.structure, _anchored(runs, t), RETUNING_STEPS) for t in chosen]
 
 
 def _anchored(runs: Runs, tuned: Tuned) -> Runs:

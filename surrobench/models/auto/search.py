@@ -25,6 +25,12 @@ ROWS_PER_COMPONENT = 3  # of a direction
 FEATURE_ROUNDS = FEATURES_PER_ROUND = 4
 
 
+def ranked(found: list[Tuned]) -> list[Tuned]:
+    """The processes without terms, likeliest first. The cost leaves out that of choosing terms."""
+    plain = (t for t in found if t.structure.has_process and not len(t.structure.terms))
+    return sorted(plain, key=lambda tuned: tuned.cost)
+
+
 class Search:
     """`found` gathers the candidates for stacking."""
 
@@ -50,14 +56,8 @@ class Search:
         return self.found
 
     @property
-    def ranked(self) -> list[Tuned]:
-        """Those without terms, since the cost leaves out that of choosing terms."""
-        plain = (t for t in self.found if t.structure.has_process and not len(t.structure.terms))
-        return sorted(plain, key=lambda tuned: tuned.cost)
-
-    @property
     def best(self) -> Tuned:
-        return self.ranked[0]
+        return ranked(self.found)[0]
 
     @property
     def is_exact(self) -> bool:
@@ -114,9 +114,9 @@ class Search:
         for _ in range(FEATURE_ROUNDS):
             before = self.best
             structure = before.structure
-            for surprise, *feature in promising_features(before)[:FEATURES_PER_ROUND]:
+            for surprise, kind, column, values in promising_features(before)[:FEATURES_PER_ROUND]:
                 if surprise > (3 if structure is before.structure else 6):
-                    structure = with_feature(structure, *feature)
+                    structure = with_feature(structure, kind, column, values)
             if structure is before.structure:
                 return
             smoother = structure.having(roughness=np.minimum(structure["roughness"], 0))

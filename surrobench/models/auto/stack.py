@@ -15,8 +15,9 @@ def shares(residuals: Array) -> Array:
     """Non-negative, summing to 1, and making the pooled residual least. One row for each member."""
     sizes = np.sqrt((residuals**2).sum(axis=1)) + 1e-150
     kept = np.flatnonzero(sizes < 30 * sizes.min())
+    ridge = np.sqrt(RIDGE * min(1, 100 / residuals.shape[1]))  # more rows need less of it
     while True:
-        system = np.vstack([residuals[kept].T, np.diag(np.sqrt(RIDGE) * sizes[kept])]) / sizes.min()
+        system = np.vstack([residuals[kept].T, np.diag(ridge * sizes[kept])]) / sizes.min()
         goal = np.r_[np.zeros(len(system)), 1]
         found = nnls(np.vstack([system, np.ones(len(kept))]), goal)[0]
         found /= found.sum()
