@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ from typing import Any
 from surrobench.errors import InputError
 from surrobench.execution.files import replace_file
 from surrobench.seeds import digest
+
+log = logging.getLogger("surrobench")
 
 MANIFEST = "manifest.json"
 LOCK = ".surrobench-lock"
@@ -38,6 +41,7 @@ class Folder:
 
     def write(self, contents: Mapping[str, bytes]) -> None:
         self.check_free(contents)
+        self._keep_edited(contents)
         self.update(files=self.files | dict.fromkeys(contents))
         for name, content in contents.items():
             (self.path / name).parent.mkdir(exist_ok=True)
@@ -53,10 +57,21 @@ class Folder:
         )
 
     def remove_results(self) -> None:
-        for name in self.files:
-            if (self.path / name).parent.resolve().is_relative_to(self.path.resolve()):
-                (self.path / name).unlink(missing_ok=True)
+        inside = self.path.resolve()
+        names = [n for n in self.files if (self.path / n).parent.resolve().is_relative_to(inside)]
+        self._keep_edited(names)
+        for name in names:
+            (self.path / name).unlink(missing_ok=True)
         self.update(files={})
+
+    def _keep_edited(self, names: Iterable[str]) -> None:
+        """What the user has changed is theirs, and moves out of the way."""
+        for name in names:
+            path = self.path / name
+            if self.files.get(name) and path.is_file() and not self.holds([name]):
+                kept = path.with_stem(f"{path.stem}-edited-{digest(path.read_bytes())[:8]}")
+                path.rename(kept)
+                log.warning("%s had been edited, and is kept as %s.", path, kept.name)
 
 
 @contextmanager

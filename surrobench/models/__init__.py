@@ -11,10 +11,11 @@ class Entry(NamedTuple):
     fixed: dict[str, Any]
     summary: str
     picks_points: bool = False  # has `fit_function` in place of `fit`
+    effort: int = 1  # roughly, beside Kriging; the longest cells start first
 
 
 MODELS = {
-    "auto": Entry("auto:Auto", {}, "Finds the structure in the data; needs no settings"),
+    "auto": Entry("auto:Auto", {}, "Finds the structure in the data; needs no settings", effort=30),
     "krg-ga": Entry("kriging:Kriging", {"kernel": "gaussian"}, "Kriging, Gaussian correlation"),
     "krg-sp": Entry("kriging:Kriging", {"kernel": "spline"}, "Kriging, cubic spline correlation"),
     "rbf-ga": Entry("rbf:GaussianRBF", {}, "Gaussian radial basis interpolant"),
@@ -24,7 +25,7 @@ MODELS = {
     "krg-hdmr": Entry("hdmr:CutHDMR", {"component": "kriging"}, "Cut-HDMR by Kriging", True),
     "rbf-hdmr": Entry("hdmr:CutHDMR", {"component": "rbf"}, "Cut-HDMR by RBF", True),
     "svr-hdmr": Entry("hdmr:CutHDMR", {"component": "lssvr"}, "Cut-HDMR by LSSVR", True),
-    "rf": Entry("forest:Forest", {}, "Random forest"),
+    "rf": Entry("forest:Forest", {}, "Random forest", effort=10),
     "mars": Entry("mars:Mars", {}, "Multivariate adaptive regression splines"),
     "linear": Entry("polynomial:Polynomial", {"degree": 1}, "Least-squares plane"),
     "quadratic": Entry("polynomial:Polynomial", {"degree": 2}, "Least-squares quadratic"),

@@ -41,6 +41,11 @@ class Recipe:
         return isinstance(self.model, str) and MODELS[self.model].picks_points
 
     @property
+    def effort(self) -> int:
+        fits = TUNING_FOLDS * len(self.grid) if self.tune else 1
+        return fits * (MODELS[self.model].effort if isinstance(self.model, str) else 1)
+
+    @property
     def grid(self) -> list[dict[str, Any]]:
         keys = sorted(self.tune)
         settings = product(*(self.tune[key] for key in keys))

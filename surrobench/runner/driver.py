@@ -85,7 +85,6 @@ def rebuild(out: Path) -> Iterator[Folder]:
     with locked_folder(out) as folder, open_store(out / FILE_NAME) as store:
         if not store.plan():
             raise InputError(f"{out} holds no results yet")
-        folder.remove_results()
         folder.update(config=store.plan()["config"])
         write_tables(store, folder)
         yield folder

@@ -22,6 +22,7 @@ from surrobench.studies.results import About, Row
 log = logging.getLogger("surrobench")
 
 MOST_CELLS = 10_000_000
+FOR_FUNCTIONS = {"sampling", "sample_sizes", "noise", "test_size", "test_sampling"}
 
 
 class Entry(NamedTuple):
@@ -72,6 +73,9 @@ def make_plan(config: Config, origin: Origin) -> Plan:
     check_size(len(config.functions))
     problems = problems_of(config, origin)
     check_size(len(problems) - targets)
+    unused = sorted(config.model_fields_set & FOR_FUNCTIONS)
+    if unused and not config.functions:
+        log.warning("These settings concern functions, not datasets: %s.", ", ".join(unused))
     entries = []
     for problem in problems:
         scenarios = list(_scenarios(problem, config, origin))

@@ -17,7 +17,7 @@ CONFIG = Shared("config")
 class Work:
     def __init__(self, plan: Plan, store: Store) -> None:
         self.plan, self.config, self.store = plan, plan.config, store
-        by_cost = sorted(plan.entries, key=lambda e: -e.row.n * e.problem.dim)
+        by_cost = sorted(plan.entries, key=lambda e: -e.row.n * e.problem.dim * e.recipe.effort)
         self.cells = {entry.row.record_key: entry for entry in by_cost}
         self.truths = {
             key: (entry, name, self.config.replicas if per_replica else 1)

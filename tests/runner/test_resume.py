@@ -76,6 +76,7 @@ def test_only_what_is_missing_or_stale_is_computed(tmp_path, troubled):
     assert cells_after(config) == 2
     (tmp_path / "out" / "nrmse.csv").write_text("spoilt")
     assert cells_after(config) == 0
+    assert [path.read_text() for path in tmp_path.glob("out/nrmse-edited-*.csv")] == ["spoilt"]
     assert "nrmse_mean" in (tmp_path / "out" / "nrmse.csv").read_text()
     config |= {"replicas": 3, "functions": ["hs5", "hs1"], "models": ["linear", troubled("m")]}
     assert "already done in out: 2\n" in run_config(tmp_path, config, "--dry-run").stdout
