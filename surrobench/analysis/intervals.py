@@ -24,9 +24,6 @@ TAILS = (0.025, 0.975)
 SPAN_DRAWS, INDEX_DRAWS = 400, 200
 CANDIDATES = 32  # places besides the corners and the model's extremes where a draw may peak
 INDEX_SAMPLES, DRAW_SAMPLES, ANCHORS = 2**12, 2**8, 2**8
-# Held-out rows lie inside the table and extremes at its edges, where errors are at times far
-# greater. Student's law in place of the normal allows for that; these are its degrees of freedom.
-POSTERIOR_FREEDOM, RESAMPLED_FREEDOM = 4, 3
 
 Errors = Callable[[Array], Array]  # points (blocks, p, d) -> errors (blocks, p, draws)
 
@@ -140,19 +137,22 @@ def _errors(
     seed: int,
     anchors: Array | None = None,
 ) -> Errors | None:
-    """Draws with heavy tails, of which the first is no error at all."""
+    """Draws of the model's error, of which the first is no error at all.
+
+    Held-out rows lie inside the table and extremes at its edges, where errors are at times far
+    greater. So the normal draws are stretched to Student's law.
+    """
     from scipy.special import chdtri
 
     X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=float)
     held = hold_out(model, X, y, categorical, groups, seed)
     if held is None:
         return None
-    normal: Errors
+    normal: PosteriorErrors | ResampledErrors
     if hasattr(model, "covariance"):
         normal = PosteriorErrors(model, held, draws, seed, anchors)
-        freedom = POSTERIOR_FREEDOM
     else:
         normal = ResampledErrors(model, held, categorical, draws, seed)
-        freedom = RESAMPLED_FREEDOM
+    freedom = normal.tail_freedom
     sizes = np.append(0, np.sqrt(freedom / chdtri(freedom, np.arange(1, draws) / draws)))
     return lambda points: sizes * normal(points)

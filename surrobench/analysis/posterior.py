@@ -11,6 +11,7 @@ from surrobench.arrays import Array
 POINTS_PER_CALL = 128
 MOST_CALIBRATION_ROWS = 512
 SCALES = np.geomspace(1, 100, 200)
+TAIL_FREEDOM, NOISE_TAIL_FREEDOM = 4, 30
 
 
 class PosteriorErrors:
@@ -24,7 +25,11 @@ class PosteriorErrors:
         self, model: Any, held: HeldOut, draws: int, seed: int, anchors: Array | None = None
     ) -> None:
         self.model, self.draws, self.anchors = model, draws, anchors
-        self.scale = calibration(held)
+        self.scale, noise_share = calibration(held)
+        # Errors that come of noise are nearly normal; those of a wrong shape are not.
+        self.tail_freedom = 1 / (
+            (1 - noise_share) / TAIL_FREEDOM + noise_share / NOISE_TAIL_FREEDOM
+        )
         self.rng = np.random.default_rng(seed)
         if anchors is not None:
             variances, directions = np.linalg.eigh(_covariance(model, anchors, anchors))
@@ -46,8 +51,11 @@ class PosteriorErrors:
         return self.scale * (tied + roots @ self.rng.standard_normal((blocks, p, self.draws)))
 
 
-def calibration(held: HeldOut) -> float:
-    """The likeliest s ≥ 1 for held-out residuals ~ N(0, s² · the refit's variance + noise)."""
+def calibration(held: HeldOut) -> tuple[float, float]:
+    """The scale s, and the share of noise, in held-out residuals ~ N(0, s² · variance + noise).
+
+    s is the least value from 1 that lies within one standard error of the likeliest.
+    """
     variance, noise = np.empty((2, len(held.y)))
     for k, refit in enumerate(held.refits):
         out = held.fold == k
@@ -59,7 +67,8 @@ def calibration(held: HeldOut) -> float:
     total = SCALES[:, None] ** 2 * variance + noise + np.finfo(float).tiny
     with np.errstate(over="ignore"):
         deviance = (np.log(total) + held.residuals**2 / total).sum(axis=1)
-    return float(SCALES[deviance.argmin()])
+    chosen = np.argmax(deviance <= deviance.min() + 1)
+    return float(SCALES[chosen]), float(noise.sum() / total[chosen].sum())
 
 
 def _covariance(model: Any, A: Array, B: Array) -> Array:

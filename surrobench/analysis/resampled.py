@@ -26,6 +26,8 @@ MOST_PROBED_ROWS, MOST_REGRESSED_ROWS = 256, 10_000
 
 
 class ResampledErrors:
+    tail_freedom = 3.0
+
     def __init__(
         self, model: Any, held: HeldOut, categorical: Sequence[int], draws: int, seed: int
     ) -> None:

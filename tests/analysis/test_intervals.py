@@ -125,7 +125,8 @@ def test_a_model_that_is_too_sure_is_corrected():
             return np.diag([float(x not in self.known) for x in A[:, 0]])
 
     X, y = sb.sample("lhs", 200, 1, 0), 4 * np.random.default_rng(0).standard_normal(200)
-    assert calibration(hold_out(TooSure(), X, y, (), None, 0)) == pytest.approx(4, rel=0.15)
+    scale, noise_share = calibration(hold_out(TooSure(), X, y, (), None, 0))
+    assert (scale, noise_share) == pytest.approx((4, 0), rel=0.15)
 
 
 def test_groups_are_held_out_whole():
