@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surrobench.arrays import Array
+from surrobench.metrics import rms
 from surrobench.models.auto.legendre import term_values
 from surrobench.models.auto.structure import Structure
 from surrobench.models.auto.tuning import Tuned
@@ -24,6 +25,7 @@ class Member:
     centres: Array
     weights: Array
     coefficients: Array
+    reach: float  # how far beyond the training outputs it may predict, in their range
     process: Process  # gives the uncertainty; on a large table it has seen only some rows
     seen: Array
     noise: tuple[float, float]  # its variances in the linked and in the raw output
@@ -40,7 +42,7 @@ class Member:
     def restore(self, t: Array) -> tuple[Array, Array]:
         """The output for a latent value, and how fast it moves with that value."""
         v, slope = unlink(self.unit * t, *self.structure.link)
-        return v, self.unit * slope
+        return np.clip(v, -self.reach, 1 + self.reach), self.unit * slope
 
     def covariance(self, A: Array, B: Array) -> Array:
         """Of the errors, without noise, the link being taken as straight near each prediction."""
@@ -72,7 +74,14 @@ def member_of(tuned: Tuned) -> Member:
         centres=runs.U,
         weights=process.weights,
         coefficients=structure.coefficients(runs.U, process.weights),
+        reach=_reach(tuned),
         process=process,
         seen=runs.U,
         noise=(process.variance * structure.even_noise, process.variance * raw),
     )
+
+
+def _reach(tuned: Tuned) -> float:
+    """A link can blow a small error up into a huge one, so only an accurate one may go far."""
+    error = rms(tuned.residuals) + 1e-12
+    return max(0.25 * tuned.runs.v.std() / error, 0.5) if tuned.structure.has_link else 1e100

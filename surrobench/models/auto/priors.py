@@ -38,7 +38,7 @@ PRIORS = {
     "noise": Prior(-12, 0, 10, -34, 8, 4),  # log, likewise
     "raw_noise": Prior(-12, 0, 10, -34, 8, 4),
     "skew": Prior(0, 0, 2, -9, 9, 0.7),
-    "power": Prior(0, 0, 0.5, -1.5, 2.5, 0.3),
+    "power": Prior(0, 0, 1.5, -8, 12, 0.7),
 }
 POOLED = ("weight", "roughness", "scale", "bend")
 

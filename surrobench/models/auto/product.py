@@ -54,7 +54,7 @@ def _kernel_row(
             square = (here - columns[i, j]) ** 2
             root[j] = np.sqrt(1 + rough * square)
             decay[i, j] = a[j] = 2 * square / (1 + root[j])
-    _exponentiate(decay, False, 0.0)
+    _exponentiate(decay, np.bool_(False), 0.0)
     constant = 1.0
     for j in range(end):
         row[j] = 0.0

@@ -19,7 +19,7 @@ DEPENDENT = 1e-9  # a candidate with so little of its own left is a copy of thos
 
 def select(values: Array, y: Array, costs: Array, most: int) -> tuple[Array, float]:
     """The rows of `values` that explain y best, beside a constant, and their score."""
-    values, y = values - values.mean(axis=1, keepdims=True), y - y.mean()
+    values, y = np.subtract(values, values.mean(axis=1)[:, None], order="C"), y - y.mean()
     total = max(y @ y, 1e-300)
     path = _forward(values, y / np.sqrt(total), costs, min(most, int(0.7 * (len(y) - 1))))
     if not len(path):
@@ -39,10 +39,10 @@ def _forward(values: Array, y: Array, costs: Array, most: int) -> Array:
     count, n = values.shape
     basis, path = np.zeros((most, n)), np.zeros(most, dtype=np.int64)
     residual, q = y.copy(), np.zeros(n)
-    norms, overlaps = np.zeros(count), np.zeros(count)
+    norms, overlaps, least = np.zeros(count), np.zeros(count), np.zeros(count)
     for j in range(count):
         norms[j], overlaps[j] = _dot(values[j], values[j]), _dot(values[j], y)
-    least = DEPENDENT * np.maximum(norms, 1e-3)
+        least[j] = DEPENDENT * max(norms[j], 1e-3)
     idle = 0
     for k in range(most):
         unexplained = _dot(residual, residual)

@@ -76,7 +76,7 @@ class Structure:
     @property
     def link(self) -> tuple[float, float]:
         """The output's bend and power."""
-        return (self["skew"][0], self["power"][0]) if self.has_link else (0.0, 1.0)
+        return (self["skew"][0], self["power"][0]) if self.has_link else (0.0, 0.0)
 
     @property
     def shape(self) -> Array:

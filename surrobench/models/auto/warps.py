@@ -21,20 +21,21 @@ def warp(u: Array, bend: Array) -> Array:
 
 
 def link(v: Array, bend: float, power: float) -> tuple[Array, Array]:
-    """A shifted Box-Cox transform of outputs v in [0, 1], and its slope.
+    """(exp(p · warp(v, b)) − 1) / p for outputs v in [0, 1], and its slope.
 
-    ((1 + (exp(b) − 1) v)^λ − 1) / (λ b)
+    This is the Box-Cox transform with exponent p / b of a shifted output. Written so, it passes
+    smoothly through b = 0, where it is an exponential, from one side's shifts to the other's.
     """
     bend, power = bend or NOT_ZERO, power or NOT_ZERO
-    logarithm = np.log1p(np.expm1(bend) * v)
-    slope = np.exp((power - 1) * logarithm) * np.expm1(bend) / bend
-    return np.expm1(power * logarithm) / (power * bend), slope
+    warped = np.log1p(np.expm1(bend) * v) / bend
+    slope = np.exp((power - bend) * warped) * np.expm1(bend) / bend
+    return np.expm1(power * warped) / power, slope
 
 
 def unlink(t: Array, bend: float, power: float) -> tuple[Array, Array]:
-    """The inverse of `link`, held short of any pole, and its slope."""
+    """The inverse of `link`, held short of its poles, and its slope."""
     bend, power = bend or NOT_ZERO, power or NOT_ZERO
-    ends = np.array([min(bend, 0) - 3 * FURTHEST, max(bend, 0) + FURTHEST])
-    logarithm = np.log1p(np.clip(t * power * bend, *np.sort(np.expm1(power * ends)))) / power
-    slope = np.exp((1 - power) * logarithm) * bend / np.expm1(bend)
-    return np.expm1(logarithm) / np.expm1(bend), slope
+    warped = np.log1p(np.maximum(power * t, np.expm1(min(power, 0) - 2 * FURTHEST))) / power
+    warped = np.minimum(bend * warped, max(bend, 0) + FURTHEST) / bend
+    slope = np.exp((bend - power) * warped) * bend / np.expm1(bend)
+    return np.expm1(bend * warped) / np.expm1(bend), slope

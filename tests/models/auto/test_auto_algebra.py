@@ -76,7 +76,7 @@ def test_kernel_is_a_correlation(weight, roughness, scale):
     assert np.linalg.eigvalsh(K).min() > -1e-12
 
 
-@given(st.floats(-9, 9), st.floats(-1.5, 2.5))
+@given(st.floats(-9, 9), st.floats(-8, 12))
 def test_unlink_inverts_link(bend, power):
     v = np.linspace(0, 1, 11)
     t, slope = link(v, bend, power)

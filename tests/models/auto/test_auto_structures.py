@@ -28,9 +28,10 @@ def fitted(function, n, d, name="auto", noise=0.0):
         (lambda X: np.abs(X[:, 0] - 0.37) + np.exp(X[:, 1]) * X[:, 2], 60, 3, "kink"),
         (lambda X: 0.3 * np.sin(40 * X[:, 0]) + np.exp(X[:, 1] * X[:, 2]), 60, 3, "wave"),
         (lambda X: np.tanh(60 * (X[:, 0] - 0.6)) + 3 * X[:, 1] * X[:, 2], 90, 3, "step"),
+        (lambda X: np.linalg.norm(X - 0.4, axis=1), 50, 4, "transformed"),
         (lambda X: np.log(0.01 + X[:, 0]) * (1 + X[:, 1]) + X[:, 2], 50, 3, ""),
     ],
-    ids=["additive", "direction", "power law", "kink", "wave", "step", "skewed input"],
+    ids=["additive", "direction", "power law", "kink", "wave", "step", "distance", "skewed input"],
 )
 def test_structure_pays(function, n, d, found):
     model, error = fitted(function, n, d)
