@@ -37,14 +37,14 @@ def order_of(sums):
     return 1 + int((1 - sums > NEGLIGIBLE_SHARE).sum())
 
 
-def against(indices, truth):
+def against(indices, truth, slack=DIGITS):
     """For each index: its error, its interval's width, and whether that holds the truth."""
     frame = pd.DataFrame(indices)
     true = np.array([truth[index.index, index.inputs] for index in indices])
     return frame.assign(
         error=abs(frame["value"] - true),
         width=frame["high"] - frame["low"],
-        held=(frame["low"] - DIGITS <= true) & (true <= frame["high"] + DIGITS),
+        held=(frame["low"] - slack <= true) & (true <= frame["high"] + slack),
     )
 
 
@@ -73,20 +73,22 @@ def check_orders(seeds):
 
 
 def check_surrogates(models, functions, seeds):
-    """The share of the function's own first-order and total indices that the intervals hold."""
-    truths = [
-        {i[:2]: i.value for i in estimate_indices(f, f.bounds, False, seeds, samples=2**16)}
-        for f in functions
-    ]
+    """The share of the function's own first-order and total indices that the intervals hold.
+
+    Those are estimates too, so an interval that meets theirs counts as holding.
+    """
+    truths = [estimate_indices(f, f.bounds, False, seeds, samples=2**17) for f in functions]
     print("model,functions,held,held_of_those_over_0.01,median_width_of_those")
     for name in models or ["auto", "krg-ga", "rf", "mars", "rbf-sp", "lssvr-ga"]:
         trials = []
-        for f, truth in zip(functions, truths, strict=True):
+        for f, own in zip(functions, truths, strict=True):
+            truth = {index[:2]: index.value for index in own}
+            slack = np.array([index.high - index.value for index in own]) + DIGITS
             for seed in range(seeds):
                 runs_per_input, noise = SETTINGS[(seed + len(trials) // seeds) % len(SETTINGS)]
                 model, X, y = noisy_fit(name, f, runs_per_input * f.dim, noise, seed)
                 indices = surrogate_indices(model, X, y, f.bounds, second_order=False, seed=seed)
-                trials.append(against(indices, truth).assign(true=list(truth.values())))
+                trials.append(against(indices, truth, slack).assign(true=list(truth.values())))
         every = pd.concat(trials)
         large = every[every["true"] > 0.01]
         print(
