@@ -83,6 +83,8 @@ def _leaders(found: list[Tuned]) -> list[Tuned]:
 def _retuned(found: list[Tuned], runs: Runs) -> list[Tuned]:
     """The leaders on a few rows, tuned further on more, and a polynomial sought there afresh."""
     search = Search(runs)
+    if not ranked(found):  # a polynomial was exact there, which need not hold here
+        return search.run()
     search.polynomial(Structure({}))
     if search.is_exact:
         return search.found

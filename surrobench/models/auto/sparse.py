@@ -71,7 +71,7 @@ def first_terms(d: int) -> Array:
     for rank in sorted({_rank(p) for p in patterns}):
         group = [p for p in patterns if _rank(p) == rank]
         size = sum(comb(d, len(p)) for p in group)
-        if (count + size > OFFERED and len(group[0]) > 1) or (len(group[0]) > 1 and rank[0] > 9):
+        if len(group[0]) > 1 and (count + size > OFFERED or rank[0] > 9):
             continue
         count += size
         for pattern in group:
@@ -87,7 +87,7 @@ def _rank(pattern: tuple[int, ...]) -> tuple[int, int]:
 
 
 def _neighbours(terms: Array) -> Array:
-    """One degree up or down in any input, or two in one that the term has."""
+    """Up to two degrees lower or higher in a term's own inputs, or higher in any active input."""
     d = terms.shape[1]
     unit = np.eye(d, dtype=np.int8)
     rows, inputs = np.nonzero(terms)
@@ -115,6 +115,8 @@ def _costs(terms: Array, chosen: Array) -> Array:
     def others(labels: Array) -> Array:
         return np.bincount(labels[count:], minlength=labels.max() + 1)[labels[:count]]
 
+    # A term's own presence is no evidence for it. `beside`: another chosen term has the same
+    # inputs. `known`: each of its inputs is in some other chosen term.
     was = others(_labels(both))
     beside = others(_labels(both > 0)) - was > 0
     active = (chosen > 0).sum(axis=0) - was[:, None] * (terms > 0) > 0

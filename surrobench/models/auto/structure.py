@@ -2,7 +2,7 @@
 
     link(y) = constant + product process(coordinates) + Σ βⱼ termⱼ(inputs) + noise
 
-The coordinates are warped inputs, oblique directions, distances from kinks, and waves.
+The coordinates are warped inputs, oblique directions, and features: kinks, steps and waves.
 """
 
 from dataclasses import dataclass, field, replace
@@ -15,14 +15,12 @@ from scipy.special import expit
 from surrobench.arrays import Array
 from surrobench.models.auto.features import FEATURES
 from surrobench.models.auto.legendre import term_values
-from surrobench.models.auto.product import product_kernel, product_slopes
+from surrobench.models.auto.product import product_kernel
 from surrobench.models.auto.warps import link, warp
 
 NONE = np.zeros(0)
-STEP = 1e-5  # of the central differences for maps that cost next to nothing
 ROUNDING = 1e-14  # the least noise, relative to the signal, that can be factorised
 
-Slopes = dict[str, tuple[Array, Array]]  # for each parameter: ∂C α, and the deviance's slope
 _no_inputs = partial(np.zeros, 0, dtype=np.int64)
 
 
@@ -92,17 +90,11 @@ class Structure:
         """Of the terms, in the prediction Σ weightᵣ kernel(x, centreᵣ)."""
         return self.variances * (term_values(self.terms, centres) @ weights)
 
-    def unscaled_coordinates(self, U: Array) -> Array:
-        return np.hstack(
-            [
-                warp(U[:, self.axes], self["bend"]),
-                (U - 0.5) @ self["direction"].reshape(-1, U.shape[1]).T,
-                *(self._feature(kind, U) for kind in sorted(self.features)),
-            ]
-        )
-
     def coordinates(self, U: Array) -> Array:
-        return self.unscaled_coordinates(U) * np.exp(self["scale"])
+        warped = warp(U[:, self.axes], self["bend"])
+        oblique = (U - 0.5) @ self["direction"].reshape(-1, U.shape[1]).T
+        features = [self._feature(kind, U) for kind in sorted(self.features)]
+        return np.hstack([warped, oblique, *features]) * np.exp(self["scale"])
 
     def process_kernel(self, A: Array, B: Array | None = None) -> Array:
         if not self.has_process:
@@ -134,57 +126,6 @@ class Structure:
     def even_noise(self) -> float:
         return float(np.exp(self["noise"][0]) + ROUNDING * (1 + self.variances.sum()))
 
-    def slopes(self, runs: Runs, W: Array, alpha: Array, variance: float) -> Slopes:
-        """W is as `deviance_slopes` gives it."""
-        found = self._process_slopes(runs.U, W, alpha) if self.has_process else {}
-        if len(self["trend"]):
-            values = term_values(self.terms, runs.U)
-            quadratic = 2 * ((values @ W) * values).sum(axis=1) - values**2 @ W.diagonal()
-            push = (self.variances * (values @ alpha)) @ values
-            floor = ROUNDING * W.trace()
-            found["trend"] = push[None], np.array([self.variances @ (quadratic + floor)])
-        found["noise"] = _noise_slopes(np.exp(self["noise"]), W, alpha)
-        if len(self["raw_noise"]):
-            found["raw_noise"] = _noise_slopes(self.observed(runs)[1] - self.even_noise, W, alpha)
-        for name in ("skew", "power") * self.has_link:
-            up, down = (self.having(**{name: self[name] + h}) for h in (STEP, -STEP))
-            by_t, by_noise = np.subtract(up.observed(runs)[:2], down.observed(runs)[:2]) / (
-                2 * STEP
-            )
-            push, slope = _noise_slopes(by_noise, W, alpha)
-            found[name] = push - np.sqrt(2) * by_t, slope + 2 * alpha @ by_t / variance
-        return found
-
-    def _feature(self, kind: str, U: Array, nudge: tuple[float, float] = (0, 0)) -> Array:
+    def _feature(self, kind: str, U: Array) -> Array:
         shape, first, second = FEATURES[kind]
-        return shape(U[:, self.features[kind]], self[first] + nudge[0], self[second] + nudge[1])
-
-    def _process_slopes(self, U: Array, W: Array, alpha: Array) -> Slopes:
-        Z, d = self.coordinates(U), U.shape[1]
-        every, kinds = np.arange(Z.shape[1]), sorted(self.features)
-        counts = [len(self.axes), self.direction_count]
-        counts += [len(self.features[kind]) for kind in kinds]
-        axes, directions, *featured = np.split(every, np.cumsum(counts)[:-1])
-        up, down = (warp(U[:, self.axes], self["bend"] + h) for h in (STEP, -STEP))
-        moved = {  # for each parameter: the coordinates it moves, and how fast, before scaling
-            "scale": (every, Z / np.exp(self["scale"])),
-            "bend": (axes, (up - down) / (2 * STEP)),
-            "direction": (np.repeat(directions, d), np.tile(U, len(directions))),
-        }
-        for kind, owners in zip(kinds, featured, strict=True):
-            for name, nudge in zip(FEATURES[kind][1:], STEP * np.eye(2), strict=True):
-                up, down = self._feature(kind, U, nudge), self._feature(kind, U, -nudge)
-                moved[name] = (owners, (up - down) / (2 * STEP))
-        owner = np.concatenate([owners for owners, _ in moved.values()])
-        moves = np.hstack([speeds for _, speeds in moved.values()]) * np.exp(self["scale"])[owner]
-        pushes, slopes = product_slopes(self.shape, Z, owner, moves.T, W, alpha)
-        # These move the mean more than the covariance, which doubles their information.
-        pushes[3 * len(every) + len(axes) :] *= np.sqrt(2)
-        names = ["weight", "roughness", *moved]
-        ends = np.cumsum([len(self[name]) for name in names])
-        parts = [slice(end - len(self[name]), end) for name, end in zip(names, ends, strict=True)]
-        return {name: (pushes[part], slopes[part]) for name, part in zip(names, parts, strict=True)}
-
-
-def _noise_slopes(change: Array, W: Array, alpha: Array) -> tuple[Array, Array]:
-    return (change * alpha)[None], (change * W.diagonal()).sum(keepdims=True)
+        return shape(U[:, self.features[kind]], self[first], self[second])

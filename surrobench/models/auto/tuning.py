@@ -12,6 +12,7 @@ from scipy.linalg import blas, lapack
 
 from surrobench.arrays import Array
 from surrobench.models.auto.priors import Beliefs
+from surrobench.models.auto.slopes import slopes
 from surrobench.models.auto.structure import Runs, Structure
 from surrobench.models.auto.warps import unlink
 from surrobench.models.gaussian_process import TINY, Process, condition, deviance_slopes
@@ -36,13 +37,14 @@ class Tuned:
 def conditioned(structure: Structure, runs: Runs) -> Process:
     """Where rounding spoils the factorisation, more noise is assumed."""
     t, noise, _ = structure.observed(runs)
-    while True:
+    while np.isfinite(noise).all():
         C = structure.kernel(runs.U)
         C.flat[:: len(t) + 1] += noise
         process = condition(C, t, 0.0)
         if process is not None:
             return process
         noise = 10 * noise
+    raise ArithmeticError("the covariance is not finite")
 
 
 def tune(structure: Structure, runs: Runs, steps: int = 30, fixed: tuple[str, ...] = ()) -> Tuned:
@@ -93,8 +95,8 @@ def derivatives(
 ) -> tuple[Array, Array]:
     """The deviance's gradient, and L⁻¹ V / σ less what the mean and the variance account for."""
     W = np.ascontiguousarray(deviance_slopes(process))
-    slopes = structure.slopes(runs, W, process.weights, process.variance)
-    pushes, gradient = (np.concatenate([slopes[name][i] for name in names]) for i in (0, 1))
+    found = slopes(structure, runs, W, process.weights, process.variance)
+    pushes, gradient = (np.concatenate([found[name][i] for name in names]) for i in (0, 1))
     white = blas.dtrsm(1.0, process.factor.T, pushes.T, trans_a=1) / np.sqrt(process.variance)
     for known in (process.white_ones, process.factor.T @ process.weights):
         white -= np.outer(known, known @ white / max(known @ known, TINY))

@@ -10,6 +10,7 @@ from surrobench.models.auto.legendre import term_values
 from surrobench.models.auto.member import member_of
 from surrobench.models.auto.product import product_kernel
 from surrobench.models.auto.proposals import along_axes, with_direction, with_feature
+from surrobench.models.auto.slopes import slopes
 from surrobench.models.auto.stack import shares
 from surrobench.models.auto.structure import Runs
 from surrobench.models.auto.tuning import conditioned, derivatives, untuned
@@ -49,9 +50,9 @@ def test_gradient_matches_finite_differences(runs, everything):
 
 def test_pushes_match_finite_differences(runs, everything):
     alpha = np.cos(np.arange(30))
-    slopes = everything.slopes(runs, np.zeros((30, 30)), alpha, 1.0)
+    found = slopes(everything, runs, np.zeros((30, 30)), alpha, 1.0)
     for name in ("weight", "roughness", "scale", "bend", "trend"):
-        for push, step in zip(slopes[name][0], 1e-5 * np.eye(len(everything[name])), strict=True):
+        for push, step in zip(found[name][0], 1e-5 * np.eye(len(everything[name])), strict=True):
             up, down = (everything.having(**{name: everything[name] + h}) for h in (step, -step))
             change = up.kernel(runs.U, runs.U) - down.kernel(runs.U, runs.U)
             assert push == pytest.approx(change @ alpha / 2e-5, abs=1e-6), name

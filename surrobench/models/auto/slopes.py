@@ -1,0 +1,74 @@
+"""How a structure's covariance C, and so its deviance, change with each parameter."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from surrobench.arrays import Array
+from surrobench.models.auto.features import FEATURES
+from surrobench.models.auto.legendre import term_values
+from surrobench.models.auto.product import product_slopes
+from surrobench.models.auto.structure import ROUNDING, Runs, Structure
+
+STEP = 1e-5  # of the central differences for maps that cost next to nothing
+# What moves the mean, and not the covariance, carries twice the information for the same push.
+MOVES_MEAN = np.sqrt(2)
+
+Slopes = dict[str, tuple[Array, Array]]  # for each parameter: the push ∂C α, and ∂ deviance
+
+
+def slopes(structure: Structure, runs: Runs, W: Array, alpha: Array, variance: float) -> Slopes:
+    """W is as `deviance_slopes` gives it."""
+    found = _process_slopes(structure, runs.U, W, alpha) if structure.has_process else {}
+    if len(structure["trend"]):
+        values, variances = term_values(structure.terms, runs.U), structure.variances
+        quadratic = 2 * ((values @ W) * values).sum(axis=1) - values**2 @ W.diagonal()
+        push = (variances * (values @ alpha)) @ values
+        found["trend"] = push[None], np.array([variances @ (quadratic + ROUNDING * W.trace())])
+    found["noise"] = _noise_slopes(np.exp(structure["noise"]), W, alpha)
+    if len(structure["raw_noise"]):
+        raw = structure.observed(runs)[1] - structure.even_noise
+        found["raw_noise"] = _noise_slopes(raw, W, alpha)
+    for name in ("skew", "power") if structure.has_link else ():
+        by_t, by_noise = _difference(lambda s: np.array(s.observed(runs)[:2]), structure, name)
+        push, slope = _noise_slopes(by_noise, W, alpha)
+        found[name] = push - MOVES_MEAN * by_t, slope + 2 * alpha @ by_t / variance
+    return found
+
+
+def _process_slopes(structure: Structure, U: Array, W: Array, alpha: Array) -> Slopes:
+    Z, kinds = structure.coordinates(U), sorted(structure.features)
+    every = np.arange(Z.shape[1])
+    counts = [len(structure.axes), structure.direction_count]
+    counts += [len(structure.features[kind]) for kind in kinds]
+    axes, directions, *featured = np.split(every, np.cumsum(counts)[:-1])
+
+    def moving(name: str, owners: Array) -> tuple[Array, Array]:
+        return owners, _difference(lambda s: s.coordinates(U), structure, name)[:, owners]
+
+    turned = np.repeat(directions, U.shape[1])
+    moved = {  # for each parameter: the coordinates it moves, and how fast
+        "scale": (every, Z),
+        "bend": moving("bend", axes),
+        "direction": (turned, np.tile(U, len(directions)) * np.exp(structure["scale"][turned])),
+    }
+    for kind, owners in zip(kinds, featured, strict=True):
+        moved |= {name: moving(name, owners) for name in FEATURES[kind][1:]}
+    owner, moves = (np.hstack(parts) for parts in zip(*moved.values(), strict=True))
+    pushes, gradient = product_slopes(structure.shape, Z, owner, moves.T, W, alpha)
+    found, start = {}, 0
+    for name in ["weight", "roughness", *moved]:
+        part = slice(start, start + len(structure[name]))
+        factor = 1 if name in ("weight", "roughness", "scale", "bend") else MOVES_MEAN
+        found[name], start = (factor * pushes[part], gradient[part]), part.stop
+    return found
+
+
+def _difference(evaluate: Callable[[Structure], Array], structure: Structure, name: str) -> Array:
+    """The slope of `evaluate` as all the parameters of one name rise together."""
+    up, down = (evaluate(structure.having(**{name: structure[name] + h})) for h in (STEP, -STEP))
+    return (up - down) / (2 * STEP)
+
+
+def _noise_slopes(change: Array, W: Array, alpha: Array) -> tuple[Array, Array]:
+    return (change * alpha)[None], (change * W.diagonal()).sum(keepdims=True)
