@@ -27,6 +27,11 @@ def read_concepts(model: Any, concepts: Any, uncertain: Any) -> tuple[Array, Arr
         check_width(model, len(columns), "concepts")
     check_width(model, len(names), "concepts")
     positions = _positions(uncertain, names)
+    by_name = all(isinstance(item, str) for item in np.atleast_1d(np.array(uncertain, object)))
+    if not by_name and any(headings[i : i + 1] != [names[i]] for i in positions):
+        raise InputError(
+            "the concepts' columns are not in the model's order; name the uncertain ones"
+        )
     rows = np.zeros((len(columns[0]), len(names)))
     for i, name in enumerate(names):
         if i in positions:

@@ -1,5 +1,6 @@
 """The commands that put one model of a table to use: span, sobol, fit and predict."""
 
+import math
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -40,7 +41,7 @@ def _inquiry(
         from surrobench.runner.questions import Inquiry
 
         with options.suggesting_inputs():
-            dataset, problems = load_problems(config.datasets[0])
+            dataset, problems = load_problems(config.datasets[0], config.folds)
         yield Inquiry(config, pool, progress), dataset, problems, recipes
 
 
@@ -81,9 +82,8 @@ def span(
         from surrobench.report.bands import plot_bands
 
         plot_bands(table, shown[against] if against else None, plot)
-    held = [name for name in shown if name not in dataset.uncertain][:3]
-    main = ["target", "nominal", "minimum", "maximum", "span", "span_low", "span_high"]
-    terminal.show(table, [*held, *main])
+    main = ["target", "span", "minimum", "maximum", "nominal", "span_low", "span_high"]
+    terminal.show(table, [shown.columns[0], *main])
     _warn_of_extrapolation(table)
 
 
@@ -139,17 +139,14 @@ def fit(save: Path | None, equation: bool, models: tuple[str, ...], **given: Any
     by_target = dict(zip(names, fitted, strict=True))
     if save:
         errors = {name: choice.nrmse for name, choice in zip(names, choices, strict=True)}
-        storage.write_file(
-            storage.ModelFile(by_target, dataset.inputs, dataset.levels, errors), save
+        file = storage.ModelFile(
+            by_target, dataset.inputs, dataset.levels, errors, dataset.constants
         )
+        storage.write_file(file, save)
         say(f"Saved to {save}")
     if equation:
-        lines = [
-            f"# {name}: " + ", ".join(f"{code} is {level!r}" for code, level in enumerate(levels))
-            for name, levels in dataset.levels.items()
-        ]
-        lines += [f"{name} = {model.equation(dataset.inputs)}" for name, model in by_target.items()]
-        terminal.write("".join(f"{line}\n" for line in lines).encode())
+        for name, model in by_target.items():
+            terminal.write(f"{name} = {model.equation(dataset.inputs, dataset.levels)}\n".encode())
 
 
 @click.command()
@@ -163,7 +160,7 @@ def predict(file: Path, path: str) -> None:
 
     stored, given = read_file(file), read_table(path)
     table = predict_table(stored, given)
-    terminal.show(table, [*table.columns[:3], *table.columns[given.shape[1] :]])
+    terminal.show(table, [table.columns[0], *table.columns[given.shape[1] :]])
     _warn_of_extrapolation(table)
 
 
@@ -178,9 +175,10 @@ def _check_destination(path: Path, *read: str | None) -> None:
 def _warn_of_extrapolation(table: Any) -> None:
     outside = table["extrapolation"][table["extrapolation"] > 0]
     if len(outside):
+        by = f", by up to {outside.max():.1%} of its width" if outside.max() < math.inf else ""
         say(
-            f"{len(outside):,} of {len(table):,} rows reach outside the training range, by up to "
-            f"{outside.max():.1%} of its width; see the column `extrapolation`."
+            f"{len(outside):,} of {len(table):,} rows reach outside the training range{by}; "
+            "see the column `extrapolation`."
         )
 
 

@@ -15,11 +15,20 @@ if TYPE_CHECKING:
     from surrobench.execution.folder import Folder
     from surrobench.runner.plan import Plan
 
+# Of any table, in the order in which they get room on a terminal.
 MAIN_COLUMNS = (
-    *("problem", "sampling", "n", "noise", "model", "nrmse_mean", "nrmse_std", "replica", "status"),
-    *("nrmse", "rank", "verdict", "metric", "scope", "model_a", "model_b", "p_holm", "better"),
-    *("span", "span_mean", "span_rmse", "true_span", "concept", "index", "inputs", "value"),
-    *("rmse_mean", "nrmse_relative_error", "fit_seconds", "group", "average_rank"),
+    *("problem", "model", "verdict", "nrmse_mean", "nrmse", "rank", "span", "value", "better"),
+    *("metric", "scope", "group", "model_a", "model_b", "index", "inputs", "average_rank"),
+    *("n", "noise", "sampling", "replica", "concept", "status", "p_holm", "span_mean", "span_rmse"),
+    *(
+        "nrmse_relative_error",
+        "rmse_mean",
+        "fit_seconds",
+        "nrmse_std",
+        "replicas",
+        "size",
+        "failed",
+    ),
 )
 ROWS_WORTH_RESHUFFLING = 200
 RESHUFFLES = 3
@@ -173,7 +182,7 @@ def _check_table(plan: "Plan", table: str) -> None:
 def _print(folder: "Folder", name: str) -> None:
     path = folder.path / f"{name}.csv"
     if name not in folder.manifest["tables"]:
-        say(f"This config gives no {name} table.")
+        say(f"There is no {name} table, since its cells failed.")
     elif sys.stdout.isatty():
         from surrobench.execution.csv_text import read_result
 

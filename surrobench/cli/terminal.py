@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from surrobench.errors import Failure
 from surrobench.execution.tasks import Progress
@@ -15,7 +15,6 @@ from surrobench.execution.tasks import Progress
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_ROWS_SHOWN = 200
 SECONDS_BETWEEN_LOG_LINES = 30
 SECONDS_BETWEEN_FRAMES = 0.1
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -23,7 +22,7 @@ CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 def say(message: str) -> None:
     with suppress(OSError):
-        sys.stderr.write(_printable(message) + "\n")
+        sys.stderr.write(printable(message) + "\n")
 
 
 def show_notes() -> None:
@@ -48,46 +47,15 @@ def write(content: bytes) -> None:
 
 
 def show(table: "pd.DataFrame", main_columns: Sequence[str] = ()) -> None:
-    """Whole as CSV in a pipe; on a terminal, the main columns if it has too many to fit."""
-    if not sys.stdout.isatty():
+    """Whole as CSV in a pipe; on a terminal as much as fits, `main_columns` first."""
+    if sys.stdout.isatty():
+        from surrobench.cli.screen import draw
+
+        draw(table, main_columns)
+    else:
         from surrobench.execution.csv_text import to_csv
 
         write(to_csv(table))
-        return
-    from rich.console import Console
-
-    console = Console()
-    drawn = _drawn(table.head(MOST_ROWS_SHOWN))
-    roomy = console.options.update_width(10**6)
-    too_wide = main_columns and console.measure(drawn, options=roomy).maximum > console.width
-    if too_wide:
-        drawn = _drawn(table.head(MOST_ROWS_SHOWN)[[c for c in table if c in main_columns]])
-    console.print(drawn)
-    if too_wide or len(table) > MOST_ROWS_SHOWN:
-        say(
-            f"Part of a table of {len(table):,} rows and {table.shape[1]} columns; "
-            "a pipe or `> file.csv` gets all of it."
-        )
-
-
-def _drawn(table: "pd.DataFrame") -> Any:
-    import pandas as pd
-    from rich import box
-    from rich.table import Table
-    from rich.text import Text
-
-    def text(value: Any) -> Text:
-        if pd.isna(value):
-            return Text("")
-        return Text(f"{value:.4g}" if isinstance(value, float) else _printable(str(value)))
-
-    drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    for name, dtype in table.dtypes.items():
-        justify: Any = "right" if pd.api.types.is_numeric_dtype(dtype) else "left"
-        drawn.add_column(text(name), justify=justify, overflow="fold")
-    for row in table.itertuples(index=False):
-        drawn.add_row(*map(text, row))
-    return drawn
 
 
 @contextmanager
@@ -130,6 +98,6 @@ def _every(seconds: float, tell: Progress) -> Progress:
     return now_and_then
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Users' text must not steer the terminal."""
     return CONTROL.sub(lambda found: repr(found[0])[1:-1], text)

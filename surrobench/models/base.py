@@ -10,10 +10,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from surrobench.arrays import Array
 from surrobench.errors import InputError
+from surrobench.models import FEWEST_ROWS
 from surrobench.models.scaling import learn_scaling
 from surrobench.problems.twins import twin_labels
-
-FEWEST_ROWS = 3
 
 
 def _offered(hook: str) -> Callable[[Any], Any]:

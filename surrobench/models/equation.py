@@ -1,14 +1,16 @@
 """A fitted sum of products, written out in the user's units."""
 
 import math
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
 from surrobench.models.scaling import Scaling
 
 DIGITS = 12
+NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 NEGLIGIBLE = 1e-13  # of the output's standard deviation
 FARTHEST_ORIGIN = 10  # in widths of the input; multiplying out a larger shift would cancel digits
 
@@ -21,15 +23,20 @@ class Factor(NamedTuple):
     side: int = 0
 
 
+Levels = Mapping[str, Sequence[str]] | None  # the names of each input's categories
 Term = tuple[float, Sequence[Factor]]
 
 
-def write_equation(terms: Iterable[Term], scaling: Scaling, names: Sequence[str]) -> str:
+def write_equation(
+    terms: Iterable[Term], scaling: Scaling, names: Sequence[str], levels: Levels
+) -> str:
     """One term a line. `terms` give the standardised output on the unit cube."""
     weights: dict[tuple[str, ...], float] = defaultdict(float, {(): 0.0})
     sizes: dict[tuple[str, ...], float] = {}
     for coefficient, factors in terms:
-        for parts in product(*(_parts(factor, scaling, names) for factor in sorted(factors))):
+        for parts in product(
+            *(_parts(factor, scaling, names, levels) for factor in sorted(factors))
+        ):
             texts = tuple(part.text for part in parts if part.text)
             weights[texts] += coefficient * math.prod(part.weight for part in parts)
             sizes[texts] = math.prod(part.size for part in parts if part.text)
@@ -47,12 +54,13 @@ class _Part(NamedTuple):
     size: float  # how much the text's value varies over the data
 
 
-def _parts(factor: Factor, scaling: Scaling, names: Sequence[str]) -> list[_Part]:
+def _parts(factor: Factor, scaling: Scaling, names: Sequence[str], levels: Levels) -> list[_Part]:
     """The factor as a weighted sum of expressions in the user's input."""
     column = factor.column
     name, level = names[scaling.source[column]], scaling.level[column]
     if not math.isnan(level):
-        name = f"({name} == {int(level)})"
+        label = levels[name][int(level)] if levels else str(int(level))
+        name = f"({name} == {label if NUMBER.fullmatch(label) else repr(label)})"
     width = float(scaling.width[column])
     knot = float(scaling.low[column] + width * factor.knot)
     if factor.side == 0 and abs(knot) <= FARTHEST_ORIGIN * width:

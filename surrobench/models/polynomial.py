@@ -11,7 +11,7 @@ from sklearn.utils._param_validation import Interval
 from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.models.base import Surrogate
-from surrobench.models.equation import Factor, write_equation
+from surrobench.models.equation import Factor, Levels, write_equation
 
 CENTRE = 0.5
 MOST_ENTRIES = 250_000_000  # of the rows × terms matrix; a fit holds about three such
@@ -81,13 +81,13 @@ class Polynomial(Surrogate):
     def _leave_one_out(self) -> Array:
         return self.residuals_
 
-    def equation(self, names: Sequence[str]) -> str:
+    def equation(self, names: Sequence[str], levels: Levels = None) -> str:
         """The prediction in the user's units, one term a line; `names[i]` names column i."""
         if self.constant_:
-            return write_equation([], self.scaling_, names)
+            return write_equation([], self.scaling_, names, levels)
         factors = [[Factor(j, CENTRE) for j in row] for table in self.monomials_ for row in table]
         terms = [(self.intercept_, []), *zip(self.coefficients_, factors, strict=True)]
-        return write_equation(terms, self.scaling_, names)
+        return write_equation(terms, self.scaling_, names, levels)
 
     def _basis(self, U: Array) -> Array:
         V = np.ascontiguousarray((U - CENTRE).T)

@@ -30,6 +30,7 @@ class ModelFile:
     inputs: tuple[str, ...] | None = None  # None for a model that was fitted on a plain array
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
     cv_nrmse: dict[str, float] = field(default_factory=dict)
+    constants: dict[str, float] = field(default_factory=dict)  # columns that never varied
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
@@ -49,9 +50,28 @@ def load(path: str | os.PathLike[str], target: str | None = None) -> Any:
     if target is not None and target not in file.models:
         raise unknown("target", target, file.models)
     model = file.models[target or next(iter(file.models))]
+    if file.inputs and file.levels:
+        return _with_categories(model, file.inputs, file.levels)
     if file.inputs:
         model.feature_names_in_ = np.array(file.inputs, dtype=object)
     return model
+
+
+def _with_categories(model: Any, inputs: tuple[str, ...], levels: dict[str, Any]) -> Any:
+    """A pipeline that takes categories as the user's table names them."""
+    import pandas as pd
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import FunctionTransformer
+
+    from surrobench.problems.tables.values import encode_inputs
+
+    def encode(X: Any) -> Array:
+        frame = X if hasattr(X, "columns") else pd.DataFrame(X, columns=inputs).infer_objects()
+        return encode_inputs(frame, inputs, levels, "X")
+
+    encoder = FunctionTransformer(encode)
+    encoder.feature_names_in_ = np.array(inputs, dtype=object)
+    return make_pipeline(encoder, model)
 
 
 def check_replaceable(path: Path) -> None:
@@ -74,6 +94,7 @@ def write_file(file: ModelFile, path: Path) -> None:
         "inputs": file.inputs,
         "levels": file.levels,
         "cv_nrmse": file.cv_nrmse,
+        "constants": file.constants,
         "ranges": {target: model.input_bounds_.tolist() for target, model in file.models.items()},
         "models": {target: _encode(model, arrays) for target, model in file.models.items()},
     }
@@ -103,6 +124,7 @@ def read_file(path: Path) -> ModelFile:
                 header["inputs"] and tuple(header["inputs"]),
                 {name: tuple(levels) for name, levels in header["levels"].items()},
                 header["cv_nrmse"],
+                header["constants"],
             )
     except InputError:
         raise

@@ -44,6 +44,14 @@ class Dataset:
     def categorical(self) -> tuple[int, ...]:
         return tuple(at for at, name in enumerate(self.inputs) if name in self.levels)
 
+    @property
+    def constants(self) -> dict[str, float]:
+        """The numbers that never varied, of whose effect a model can know nothing."""
+        targets = {target.name for target in self.targets}
+        numbers = self.frame.select_dtypes("number")
+        fixed = (name for name in numbers if name not in targets and numbers[name].nunique() == 1)
+        return {name: float(numbers[name].max()) for name in fixed}
+
 
 def load_dataset(spec: DatasetSpec) -> Dataset:
     if [spec.path, spec.join, spec.test].count("-") > 1:

@@ -17,6 +17,7 @@ from surrobench.metrics import extrapolation
 from surrobench.problems.dataset import Dataset, encode_inputs
 from surrobench.problems.problem import TableProblem
 from surrobench.problems.tables import find_column, read_table
+from surrobench.problems.tables.wording import listed
 from surrobench.runner.questions import Choice, Inquiry
 from surrobench.seeds import key_of
 from surrobench.studies.sensitivity import table_indices
@@ -47,15 +48,39 @@ def concepts_of(dataset: Dataset, path: str | None, box: Array) -> tuple[pd.Data
     A concept that gives no value for an uncertain input is nominally in the middle of its range.
     """
     if path is None:
-        rows = np.unique(np.concatenate([target.rows for target in dataset.targets]))
-        frame = dataset.frame.iloc[rows]
+        ran = set(np.concatenate([target.rows for target in dataset.targets]).tolist())
+        frame = dataset.frame
+        frame = frame.iloc[[i for i in range(len(frame)) if i in ran or _is_whole(dataset, i)]]
     else:
         frame = read_table(path)
+        changed_constants(frame, dataset.constants)
         given = {name.strip().casefold() for name in frame}
         for name in dataset.uncertain:
             if name.strip().casefold() not in given:
                 frame[name] = box[dataset.inputs.index(name)].mean()
     return frame, encode_inputs(frame, dataset.inputs, dataset.levels, "")
+
+
+def _is_whole(dataset: Dataset, row: int) -> bool:
+    """A run that failed is still a concept, if it has all its inputs."""
+    try:
+        encode_inputs(dataset.frame.iloc[[row]], dataset.inputs, dataset.levels, "")
+    except InputError:
+        return False
+    return True
+
+
+def changed_constants(table: pd.DataFrame, constants: Mapping[str, float]) -> Array:
+    """Marks, and warns of, the rows that change a number that was constant in training."""
+    changed = np.zeros(len(table), dtype=bool)
+    for name in table.select_dtypes("number").columns.intersection(list(constants)):
+        differs = ~np.isclose(table[name].fillna(constants[name]), constants[name], atol=0)
+        if differs.any():
+            log.warning(
+                "%s was always %g in training, so the model ignores it.", name, constants[name]
+            )
+        changed |= differs
+    return changed
 
 
 def span_table(
@@ -103,7 +128,7 @@ def _spans(
             columns[f"{problem.inputs[position]}_{end}"] = places
     corners = np.stack([concepts, concepts])
     corners[:, :, uncertain] = bounds.T[:, None]
-    outside = np.maximum(*(extrapolation(corner, problem.box) for corner in corners))
+    outside = np.max([extrapolation(X, problem.box) for X in (concepts, *corners)], axis=0)
     return columns | {"optimum_proven": found.proven, "extrapolation": outside}
 
 
@@ -152,7 +177,7 @@ def _say_what_to_drop(choice: Choice, names: list[str], without: float) -> None:
         log.info(
             "%s: these inputs explain under 1%% of the variance together, and can be dropped: %s. "
             "Without them the cross-validated NRMSE goes from %.2g to %.2g.",
-            *(target, ", ".join(names), choice.nrmse, without),
+            *(target, listed(names, most=len(names)), choice.nrmse, without),
         )
     elif not np.isnan(choice.nrmse):
         log.info("%s: no input can be dropped.", target)

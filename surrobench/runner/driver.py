@@ -102,7 +102,10 @@ def open_pool(config: Config, jobs: int | None, scheduler: str | None = None) ->
 
 
 def table_names(plan: Plan) -> list[str]:
-    return [table for name in studies_of(plan.config) for table in TABLES[name]]
+    has_surface = any(isinstance(p, FunctionProblem) and p.dim == 2 for p in plan.problems)
+    config = plan.config
+    given = {"gates": config.require, "predictions": config.datasets, "surface": has_surface}
+    return [t for name in studies_of(config) for t in TABLES[name] if given.get(t, True)]
 
 
 def _is_current(folder: Folder, plan: Plan) -> bool:

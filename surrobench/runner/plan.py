@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from surrobench.config import Origin
 from surrobench.config.schema import MOST_ROWS, Config
 from surrobench.designs import check_design
-from surrobench.errors import InputError
+from surrobench.errors import InputError, unknown
 from surrobench.execution.versions import code_key
 from surrobench.models.recipe import Recipe
 from surrobench.problems.problem import FunctionProblem, Problem, TableProblem
@@ -95,7 +95,16 @@ def make_plan(config: Config, origin: Origin) -> Plan:
                 entries.append(Entry(row, problem, recipe))
     if not entries:
         check_model(recipes[0], problem.label, scenarios[0][2], problem.dim)
+    _warn_of_mistyped_gates(config, origin, [entry.row for entry in entries])
     return Plan(config, origin, problems, recipes, entries)
+
+
+def _warn_of_mistyped_gates(config: Config, origin: Origin, rows: list[Row]) -> None:
+    for (position, gate), column in product(enumerate(config.require), ["problem", "model"]):
+        wanted, known = getattr(gate, column), sorted({getattr(row, column) for row in rows})
+        if wanted and wanted not in known:
+            place = origin.describe("require", position)
+            log.warning("%sthis gate will be missed: %s", place, unknown(column, wanted, known))
 
 
 def check_model(recipe: Recipe, problem: str, n: int, dim: int) -> None:

@@ -7,12 +7,12 @@ from surrobench.errors import InputError
 from surrobench.metrics import extrapolation
 from surrobench.models.storage import ModelFile
 from surrobench.problems.tables.values import encode_inputs
-from surrobench.runner.answers import beside
+from surrobench.runner.answers import beside, changed_constants
 
 
 def predict_table(file: ModelFile, table: pd.DataFrame) -> pd.DataFrame:
     X = encode_inputs(table, file.inputs or _unnamed_inputs(file, table), file.levels, "")
-    added, outside = {}, np.zeros(len(X))
+    added, outside = {}, np.where(changed_constants(table, file.constants), np.inf, 0.0)
     for target, model in file.models.items():
         added[f"{target}_predicted"] = model.predict(X)
         if hasattr(model, "std"):

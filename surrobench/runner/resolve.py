@@ -62,7 +62,7 @@ def _table_problems(spec: DatasetSpec, config: Config) -> list[Problem]:
 
     if config.studies.span and not spec.uncertain:
         raise InputError("the span study needs this table's `uncertain` inputs")
-    dataset, problems = load_problems(spec)
+    dataset, problems = load_problems(spec, config.folds)
     sensitivity = config.studies.sensitivity
     if sensitivity and sensitivity.models and not sensitivity.assume_independent:
         check_independent(dataset, "assume_independent: true under sensitivity")

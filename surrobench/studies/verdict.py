@@ -10,7 +10,7 @@ import pandas as pd
 from surrobench.analysis.ranks import EXACT, LEVEL, holm, rank
 from surrobench.arrays import Array
 from surrobench.metrics import errors
-from surrobench.models.base import FEWEST_ROWS
+from surrobench.models import FEWEST_ROWS
 from surrobench.models.recipe import predict_folds
 from surrobench.problems.problem import TableProblem
 from surrobench.seeds import seed_of
@@ -130,7 +130,10 @@ def _sentence(v: Verdict) -> str:
     if v.best_model is None:
         return f"{v.target}: no model is good enough, since none could be fitted."
     if math.isnan(v.nrmse):
-        return f"{v.target}: the values to predict are constant, so NRMSE is undefined."
+        return (
+            f"{v.target}: {v.best_model} has the lowest error, {v.rmse:.3g}. NRMSE is undefined, "
+            "since there is only one value to predict."
+        )
     error = f"a typical error of {v.rmse:.3g} (NRMSE {v.nrmse:.2g}; the limit is {v.threshold:g})"
     if v.good_enough:
         leads = "has the lowest error" if v.tied else "is best"

@@ -13,10 +13,10 @@ def runs(tmp_path):
     steel = np.arange(60) % 2 == 0
     table = pd.DataFrame({"size, mm": 1 + U[:, 0], "T": 20 + 10 * U[:, 1], "idle": U[:, 2]})
     table["alloy"] = np.where(steel, "steel", "=brass")
+    table["g"] = 9.81
     table["y"] = table["size, mm"] * table["T"] + 5 * steel
-    table.loc[7, "y"] = np.nan
-    table.to_csv(tmp_path / "runs.csv", index=False)
-    return table.dropna()
+    table.assign(y=table.y.drop(7)).to_csv(tmp_path / "runs.csv", index=False)
+    return table
 
 
 def test_spans_of_the_tables_rows(tmp_path, runs):
@@ -28,7 +28,7 @@ def test_spans_of_the_tables_rows(tmp_path, runs):
     assert "the best of 11" in ended.stderr
     np.testing.assert_allclose(spans.span, 20 * runs["size, mm"], rtol=1e-4)
     np.testing.assert_allclose(spans.nominal, runs.y, rtol=1e-4)
-    np.testing.assert_allclose(spans[["T_at_min", "T_at_max"]], [[20, 40]] * 59)
+    np.testing.assert_allclose(spans[["T_at_min", "T_at_max"]], [[20, 40]] * 60)
     assert ((spans.span_low <= spans.span) & (spans.span <= spans.span_high)).all()
     np.testing.assert_allclose(spans.extrapolation, 1, atol=0.05)
     assert set(spans.alloy) == {"steel", "'=brass"}
@@ -63,14 +63,31 @@ def test_a_saved_model_predicts_in_a_new_process_with_columns_in_another_order(t
     assert list(found) == [*new, "y_predicted", "y_std", "extrapolation"]
     np.testing.assert_allclose(found.y_predicted, [42.5, 52.5], rtol=1e-3)
     np.testing.assert_allclose(found.extrapolation, [0, 0.5], atol=0.03)
+    np.testing.assert_allclose(sb.load(tmp_path / "m.sbm").predict(new), found.y_predicted)
+    new.assign(g=[1.62, 9.81], serial=["9007199254740993", ""]).to_csv(
+        tmp_path / "new.csv", index=False
+    )
+    ended = surrobench("predict", "m.sbm", "new.csv", cwd=tmp_path)
+    assert np.isinf(printed(ended).extrapolation).tolist() == [True, False]
+    assert "g was always 9.81" in ended.stderr
+    assert ",9007199254740993," in ended.stdout
 
 
 def test_the_equation_is_in_the_users_units(tmp_path):
     a = np.array([1.0, 2.5, 3, 4.5, 7, 8, 9.5, 11])
-    pd.DataFrame({"a": a, "y": 3 * a**2 - 40}).to_csv(tmp_path / "t.csv", index=False)
-    text = surrobench("fit", "t.csv", "-t", "y", "--equation", cwd=tmp_path).stdout
-    name, _, formula = text.partition(" = ")
-    assert (name, eval(f"({formula})", {"a": 6.0})) == ("y", pytest.approx(68))
+    grade = np.array([304, 316] * 4)
+    table = pd.DataFrame({"a": a, "grade": grade, "y": 3 * a**2 - 40 * (grade == 316)})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    words = ["-t", "y", "--categorical", "grade", "--equation"]
+    name, _, formula = surrobench("fit", "t.csv", *words, cwd=tmp_path).stdout.partition(" = ")
+    assert (name, eval(f"({formula})", {"a": 6.0, "grade": 316})) == ("y", pytest.approx(68))
+
+
+def test_three_rows_are_too_few_to_cross_validate(tmp_path):
+    (tmp_path / "t.csv").write_text("a,y\n0.5,1\n2,7\n3.5,4\n")
+    assert (
+        "too few rows" in surrobench("compare", "t.csv", "-t", "y", cwd=tmp_path, status=2).stderr
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from sklearn.utils._param_validation import Interval, StrOptions
 
 from surrobench.arrays import Array
 from surrobench.models.base import Surrogate
-from surrobench.models.equation import write_equation
+from surrobench.models.equation import Levels, write_equation
 from surrobench.models.mars.extremes import find_extremes
 from surrobench.models.mars.forward import EXACT, Search
 from surrobench.models.mars.pruning import gcv, prune
@@ -75,10 +75,10 @@ class Mars(Surrogate):
     def _extremes(self, U: Array, columns: Array, bounds: Array) -> tuple[Array, Array, Array]:
         return find_extremes(self.terms_, self.coefficients_, U, columns, bounds)
 
-    def equation(self, names: Sequence[str]) -> str:
+    def equation(self, names: Sequence[str], levels: Levels = None) -> str:
         """The prediction in the user's units, one term a line; `names[i]` names column i."""
         terms = [] if self.constant_ else self.terms_.products(self.coefficients_)
-        return write_equation(terms, self.scaling_, names)
+        return write_equation(terms, self.scaling_, names, levels)
 
     def _search(self, U: Array, z: Array) -> Search:
         max_terms = self.max_terms or min(200, max(20, 2 * U.shape[1])) + 1

@@ -46,7 +46,7 @@ def typed_columns(names: list[str], body: Grid) -> dict[str, Array]:
         if _is_code(cells):
             columns[name] = cells.astype(object)
         elif (values := _plain_numbers(cells)) is not None:
-            columns[name] = values
+            columns[name] = cells.astype(object) if _loses_digits(cells, values) else values
         elif possible := _possible_marks(cells.tolist()):
             marks[name] = possible
         else:
@@ -68,6 +68,16 @@ def _is_code(cells: Array) -> bool:
         return True
     digits = cells[np.strings.isdigit(cells)]
     return bool((np.strings.startswith(digits, "0") & (digits != "0")).any())
+
+
+def _loses_digits(cells: Array, values: Array) -> bool:
+    """Whether these are serial numbers too long for a float to hold."""
+    if values.dtype != float or not (np.strings.isdigit(cells) | (cells == "")).all():
+        return False
+    long = values >= 2**53
+    return any(
+        f"{value:.0f}" != cell for cell, value in zip(cells[long], values[long], strict=True)
+    )
 
 
 def _plain_numbers(cells: Array) -> Array | None:
