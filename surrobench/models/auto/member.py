@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from surrobench.arrays import Array
 from surrobench.metrics import rms
@@ -58,10 +59,23 @@ class Member:
         return self.restore(self.latent(U))[1]
 
     def _latent_covariance(self, A: Array, B: Array) -> Array:
+        if not self.structure.has_process:
+            return self._polynomial_covariance(A, B)
         kernel = self.structure.kernel
         to_a = kernel(A, self.seen)
         to_b = to_a if B is A else kernel(B, self.seen)
         return error_covariance(self.process, to_a, to_b, kernel(A, B))
+
+    def _polynomial_covariance(self, A: Array, B: Array) -> Array:
+        """From that of the coefficients, since an exact fit's is lost in the kernel's rounding."""
+        terms, noise = self.structure.terms, self.structure.even_noise
+        seen, a, b = (
+            np.vstack([np.ones(len(U)), term_values(terms, U)]) for U in (self.seen, A, B)
+        )
+        prior = np.diag(np.r_[0, np.sqrt(noise / self.structure.variances)])
+        root = np.linalg.qr(np.vstack([seen.T, prior]), mode="r")
+        white_a, white_b = (solve_triangular(root, values, trans=1) for values in (a, b))
+        return self.process.variance * noise * white_a.T @ white_b
 
 
 def member_of(tuned: Tuned) -> Member:

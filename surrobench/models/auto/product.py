@@ -54,7 +54,8 @@ def _kernel_row(
             square = (here - columns[i, j]) ** 2
             root[j] = np.sqrt(1 + rough * square)
             decay[i, j] = a[j] = 2 * square / (1 + root[j])
-    _exponentiate(decay, np.bool_(False), 0.0)
+    # A literal False would compile it a second time.
+    _exponentiate(decay, np.bool_(False), 0.0)  # type: ignore[arg-type]
     constant = 1.0
     for j in range(end):
         row[j] = 0.0

@@ -10,6 +10,7 @@ from surrobench.models.auto.sobol import sobol_indices
 from surrobench.models.auto.structure import Runs, Structure
 from surrobench.models.auto.trend import find_trend
 from surrobench.models.auto.tuning import untuned
+from surrobench.models.gaussian_process import error_covariance
 
 
 def bumpy(X):
@@ -37,6 +38,22 @@ def test_covariance_is_the_variance_less_the_noise():
     assert np.linalg.eigvalsh(C).min() > -1e-9
     assert model.covariance(points[:5], points) == pytest.approx(C[:5])
     assert np.sqrt(model.std(points) ** 2 - C.diagonal()) == pytest.approx(1, abs=0.35)
+
+
+def test_a_polynomial_has_the_covariance_of_its_kernel():
+    U, A = np.split(np.random.default_rng(0).random((60, 3)), [50])
+    runs = Runs(U, (bumpy(U) + 1) / 3, U[:, 0])
+    structure = find_trend(U, runs.v).added_to(Structure({}).having(noise=-3))
+    tuned, r = untuned(structure, runs), structure.kernel(A, U)
+    expected = error_covariance(tuned.process, r, r, structure.kernel(A, A))
+    assert member_of(tuned).covariance(A, A) == pytest.approx(expected)
+
+
+def test_an_exact_fit_has_no_negative_variances():
+    X, points = np.split(np.random.default_rng(0).random((140, 3)), [40])
+    model = make_model("auto").fit(X, X[:, 0] ** 3 + X[:, 1] * X[:, 2])
+    eigenvalues = np.linalg.eigvalsh(model.covariance(points, points))
+    assert eigenvalues[0] > -1e-10 * eigenvalues[-1]
 
 
 def test_sobol_indices_of_a_polynomial_are_exact():
