@@ -10,7 +10,7 @@ from scipy.special import stdtrit
 from surrobench.analysis.ranks import EXACT
 from surrobench.arrays import Array
 from surrobench.metrics import errors, rms, spread
-from surrobench.models.base import FEWEST_ROWS
+from surrobench.models import FEWEST_ROWS
 from surrobench.models.recipe import predict_folds
 from surrobench.problems.problem import TableProblem
 from surrobench.studies.fit import Fit
