@@ -89,6 +89,8 @@ def test_columns_are_matched_by_name():
     assert found["maximum"].to_dict() == pytest.approx({"one": 123, "two": 224})
     with pytest.raises(InputError, match="no column 'a'"):
         sb.spans(model, concepts.drop(columns="a"), ["b"], [[0, 2]])
+    with pytest.raises(InputError, match="not in the model's order"):
+        sb.spans(model, concepts, [0], [[0, 2]])
 
 
 @both_optimizers
