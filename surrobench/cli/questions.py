@@ -14,9 +14,7 @@ from surrobench.cli.terminal import say
 from surrobench.errors import InputError
 
 if TYPE_CHECKING:
-    from surrobench.models.recipe import Recipe
     from surrobench.problems.dataset import Dataset
-    from surrobench.problems.problem import TableProblem
     from surrobench.runner.questions import Inquiry
 
 MODEL = options.models(
@@ -28,7 +26,7 @@ INDICES_WORTH_SHOWING = 0.005
 @contextmanager
 def _inquiry(
     models: tuple[str, ...], jobs: int | None, **given: Any
-) -> Iterator[tuple["Inquiry", "Dataset", list["TableProblem"], list["Recipe"]]]:
+) -> Iterator[tuple["Inquiry", "Dataset"]]:
     config, origin = options.table_config(
         given, models=() if "best" in models else models or "auto"
     )
@@ -42,7 +40,7 @@ def _inquiry(
 
         with options.suggesting_inputs():
             dataset, problems = load_problems(config.datasets[0], config.folds)
-        yield Inquiry(config, pool, progress), dataset, problems, recipes
+        yield Inquiry(config, problems, recipes, pool, progress), dataset
 
 
 @click.command()
@@ -65,11 +63,11 @@ def span(
     """The least and greatest prediction of each concept over the uncertain inputs."""
     if against and not plot:
         raise InputError("--against goes with --plot FILE")
-    with _inquiry(**given) as (inquiry, dataset, problems, recipes):
+    with _inquiry(**given) as (inquiry, dataset):
         from surrobench.problems.tables import find_column
         from surrobench.runner.answers import box_with, concepts_of, span_table
 
-        boxes = [box_with(problem, bounds, problem.uncertain) for problem in problems]
+        boxes = [box_with(problem, bounds, problem.uncertain) for problem in inquiry.problems]
         shown, X = concepts_of(dataset, concepts, boxes[0])
         if plot:
             from surrobench.report.bands import check_plot
@@ -77,7 +75,7 @@ def span(
             _check_destination(plot, given["path"], given["join"], concepts)
             check_plot(plot)
             against = against and find_column(shown, against)
-        table = span_table(inquiry, inquiry.choose(problems, recipes), boxes, shown, X)
+        table = span_table(inquiry, boxes, shown, X)
     if plot:
         from surrobench.report.bands import plot_bands
 
@@ -96,14 +94,14 @@ def span(
 )
 def sobol(bounds: dict[str, Any], assume_independent: bool, **given: Any) -> None:
     """Which inputs matter, by Sobol indices, and which can be dropped."""
-    with _inquiry(**given) as (inquiry, dataset, problems, recipes):
+    with _inquiry(**given) as (inquiry, dataset):
         from surrobench.runner.answers import box_with, sobol_table
         from surrobench.runner.datasets import check_independent
 
         if not assume_independent:
             check_independent(dataset, "--assume-independent")
-        boxes = [box_with(problem, bounds, range(problem.dim)) for problem in problems]
-        table = sobol_table(inquiry, inquiry.choose(problems, recipes), boxes)
+        boxes = [box_with(problem, bounds, range(problem.dim)) for problem in inquiry.problems]
+        table = sobol_table(inquiry, boxes)
     if sys.stdout.isatty():
         table = table[~(table["value"].abs() < INDICES_WORTH_SHOWING)]
         say(f"Indices under {INDICES_WORTH_SHOWING} are printed only to a pipe or file.")
@@ -121,24 +119,22 @@ def fit(save: Path | None, equation: bool, models: tuple[str, ...], **given: Any
         raise InputError("give --save FILE, --equation, or both")
     if equation and (not models or "best" in models):
         models = ("linear", "quadratic", "mars")
-    with _inquiry(models, **given) as (inquiry, dataset, problems, recipes):
+    with _inquiry(models, **given) as (inquiry, dataset):
         from surrobench.models import storage
         from surrobench.runner.questions import fitted_model
 
         if save:
             _check_destination(save, given["path"], given["join"])
             storage.check_replaceable(save)
-        for recipe in recipes:
+        for recipe in inquiry.recipes:
             if save and not isinstance(recipe.model, str):
                 raise InputError(storage.ONLY_BUILT_IN)
             if equation and not hasattr(recipe.build(0), "equation"):
                 raise InputError(f"{recipe.label} has no equation; mars, quadratic and linear do")
-        choices = inquiry.choose(problems, recipes)
-        fitted = inquiry.ask(choices, fitted_model, [()] * len(choices))
-    names = [problem.target.name for problem in problems]
-    by_target = dict(zip(names, fitted, strict=True))
+        answers = inquiry.ask(fitted_model, [()] * len(inquiry.problems))
+    by_target = {choice.problem.target.name: model for choice, model in answers}
     if save:
-        errors = {name: choice.nrmse for name, choice in zip(names, choices, strict=True)}
+        errors = {choice.problem.target.name: choice.nrmse for choice, _ in answers}
         file = storage.ModelFile(
             by_target, dataset.inputs, dataset.levels, errors, dataset.constants
         )

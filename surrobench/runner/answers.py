@@ -25,6 +25,7 @@ from surrobench.studies.sensitivity import table_indices
 log = logging.getLogger("surrobench")
 
 Bounds = Mapping[str, tuple[float, float]]
+MANY_CONCEPTS = 2000
 NEGLIGIBLE_VARIANCE = 0.01  # what the dropped inputs may explain together
 NEGLIGIBLE_AT_WORST = 0.05  # the most that the interval of a dropped input may reach
 
@@ -84,12 +85,12 @@ def changed_constants(table: pd.DataFrame, constants: Mapping[str, float]) -> Ar
 
 
 def span_table(
-    inquiry: Inquiry, choices: list[Choice], boxes: list[Array], concepts: pd.DataFrame, X: Array
+    inquiry: Inquiry, boxes: list[Array], concepts: pd.DataFrame, X: Array
 ) -> pd.DataFrame:
-    answers = inquiry.ask(choices, _spans, [(X, box) for box in boxes])
-    parts = [
-        _about(choice, pd.DataFrame(found)) for choice, found in zip(choices, answers, strict=True)
-    ]
+    if len(X) > MANY_CONCEPTS:
+        log.info("%d concepts will take a while; --concepts TABLE picks fewer.", len(X))
+    answers = inquiry.ask(_spans, [(X, box) for box in boxes])
+    parts = [_about(choice, pd.DataFrame(found)) for choice, found in answers]
     return pd.concat([beside(concepts, part) for part in parts], ignore_index=True)
 
 
@@ -132,17 +133,13 @@ def _spans(
     return columns | {"optimum_proven": found.proven, "extrapolation": outside}
 
 
-def sobol_table(inquiry: Inquiry, choices: list[Choice], boxes: list[Array]) -> pd.DataFrame:
-    answers = inquiry.ask(choices, _indices, [(box,) for box in boxes])
-    idle = [_negligible(indices) for indices in answers]
-    reduced = [
-        (_without(c.problem, inputs), c.recipe)
-        for c, inputs in zip(choices, idle, strict=True)
-        if inputs
-    ]
+def sobol_table(inquiry: Inquiry, boxes: list[Array]) -> pd.DataFrame:
+    answers = inquiry.ask(_indices, [(box,) for box in boxes])
+    screened = [(choice, indices, _negligible(indices)) for choice, indices in answers]
+    reduced = [(_without(c.problem, inputs), c.recipe) for c, _, inputs in screened if inputs]
     after = iter(inquiry.cross_validate(reduced))
     parts = []
-    for choice, indices, inputs in zip(choices, answers, idle, strict=True):
+    for choice, indices, inputs in screened:
         names = choice.problem.inputs
         without = next(after).nrmse if inputs else np.nan
         _say_what_to_drop(choice, [names[i] for i in inputs], without)

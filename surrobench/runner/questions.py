@@ -1,8 +1,9 @@
 """Asks one question of each target of a table, through a model whose error is known."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,69 +28,85 @@ class Choice(NamedTuple):
     nrmse: float
 
 
+class Call(NamedTuple):
+    work: Callable[..., Any]  # takes the problem, the recipe, the seed and the rest
+    problem: TableProblem
+    recipe: Recipe
+    rest: tuple[Any, ...]
+
+
+Pair = tuple[TableProblem, Recipe]
+
+
 @dataclass
 class Inquiry:
     config: Config
+    problems: list[TableProblem]
+    recipes: list[Recipe]
     pool: Pool
     progress: Progress
 
-    def choose(self, problems: list[TableProblem], recipes: list[Recipe]) -> list[Choice]:
-        """For each target, the model with the least cross-validated error."""
+    def ask(
+        self, question: Callable[..., Any], details: Sequence[tuple[Any, ...]]
+    ) -> list[tuple[Choice, Any]]:
+        """For each target, its most accurate model and question(problem, model, seed, *detail)."""
+        detail_of = dict(zip(self.problems, details, strict=True))
+
+        def asking(pairs: Iterable[Pair]) -> list[Call]:
+            return [Call(_answer, p, r, (question, *detail_of[p])) for p, r in pairs]
+
+        pairs = self._pairs()
+        # With nothing to choose, the long task of answering need not wait for the folds.
+        early = asking(pairs) if len(self.recipes) == 1 else []
+        outputs = self._map(early + self._fold_calls(pairs))
+        scored = self._scores(pairs, outputs[len(early) :])
+        choices = [_best([c for c in scored if c.problem is problem]) for problem in self.problems]
+        answers = outputs[: len(early)] or self._map(asking(c[:2] for c in choices))
+        return list(zip(choices, answers, strict=True))
+
+    def cross_validate(self, pairs: list[Pair]) -> list[Choice]:
+        return self._scores(pairs, self._map(self._fold_calls(pairs)))
+
+    def _pairs(self) -> list[Pair]:
         named = bool(self.config.models)
-        pairs = [(p, r) for p in problems for r in recipes if applies(r, p, len(p.target.y), named)]
+        every = product(self.problems, self.recipes)
+        pairs = [(p, r) for p, r in every if applies(r, p, len(p.target.y), named)]
         for problem, recipe in pairs:
             check_model(recipe, problem.label, len(problem.target.y), problem.dim)
-        scored = self.cross_validate(pairs)
-        choices = []
-        for problem in problems:
-            rivals = [choice for choice in scored if choice.problem is problem]
-            choices.append(min(rivals, key=lambda choice: choice.rmse))
-            _announce(choices[-1], len(rivals))
-        return choices
+        return pairs
 
-    def cross_validate(self, pairs: list[tuple[TableProblem, Recipe]]) -> list[Choice]:
-        """On the folds of `compare`'s first replica, one task a fold."""
-        folds = {problem: folds_of(problem.target.groups, self.config, 0) for problem, _ in pairs}
-        calls = [(p, r, (fold,)) for p, r in pairs for fold in folds[p]]
-        answers = iter(self._map("Folds", _predict_fold, calls))
-        choices = []
+    def _folds(self, problem: TableProblem) -> list[Array]:
+        """Those of `compare`'s first replica."""
+        return folds_of(problem.target.groups, self.config, 0)
+
+    def _fold_calls(self, pairs: list[Pair]) -> list[Call]:
+        return [Call(_predict_fold, p, r, (fold,)) for p, r in pairs for fold in self._folds(p)]
+
+    def _scores(self, pairs: list[Pair], fold_predictions: list[Array]) -> list[Choice]:
+        choices, remaining = [], iter(fold_predictions)
         for problem, recipe in pairs:
             predicted = np.empty(len(problem.target.y))
-            for fold in folds[problem]:
-                predicted[fold] = next(answers)
+            for fold in self._folds(problem):
+                predicted[fold] = next(remaining)
             found = errors(problem.target.y, predicted)
             choices.append(Choice(problem, recipe, found["rmse"], found["nrmse"]))
         return choices
 
-    def ask(
-        self,
-        choices: list[Choice],
-        question: Callable[..., Any],
-        details: Sequence[tuple[Any, ...]],
-    ) -> list[Any]:
-        """question(problem, model, seed, *detail), with each model fitted on all rows."""
-        pairs = zip(choices, details, strict=True)
-        return self._map(
-            "Targets", _answer, [(c.problem, c.recipe, (question, *d)) for c, d in pairs]
-        )
-
-    def _map(
-        self, stage: str, work: Callable[..., Any], calls: list[tuple[TableProblem, Recipe, tuple]]
-    ) -> list[Any]:
-        problems = {problem.key: problem for problem, _, _ in calls}
+    def _map(self, calls: list[Call]) -> list[Any]:
+        problems = {call.problem.key: call.problem for call in calls}
         seed = model_seed(self.config, 0)
         tasks = (
             Task(position, work, (Shared(problem.key), recipe, seed, *rest))
-            for position, (problem, recipe, rest) in enumerate(calls)
+            for position, (work, problem, recipe, rest) in enumerate(calls)
         )
         answers = {}
         for outcome in self.pool.run(tasks, problems.__getitem__):
             if outcome and outcome.status != "ok":
-                problem, recipe, _ = calls[outcome.name]
-                raise Failure(f"{recipe.label} on {problem.target.name}: {outcome.value}")
+                call = calls[outcome.name]
+                raise Failure(f"{call.recipe.label} on {call.problem.target.name}: {outcome.value}")
             if outcome:
                 answers[outcome.name] = outcome.value
-            self.progress(stage, len(answers), len(calls))
+            self.progress("Fits", len(answers), len(calls))
         return [answers[position] for position in range(len(calls))]
 
 
@@ -107,12 +124,16 @@ def fitted_model(problem: TableProblem, model: Any, seed: int) -> Any:
     return model
 
 
-def _announce(choice: Choice, rivals: int) -> None:
-    target, among = choice.problem.target.name, f", the best of {rivals}," if rivals > 1 else ""
-    if np.isnan(choice.nrmse):
+def _best(rivals: list[Choice]) -> Choice:
+    """Also says which it is, and how far it can be trusted."""
+    best = min(rivals, key=lambda choice: choice.rmse)
+    target = best.problem.target.name
+    if np.isnan(best.nrmse):
         log.warning("%s is constant, so its NRMSE and Sobol indices are undefined.", target)
-        return
-    error = f"a cross-validated error of {choice.rmse:.3g} (NRMSE {choice.nrmse:.2g})"
-    log.info("%s: %s%s has %s.", target, choice.recipe.label, among, error)
-    if choice.nrmse > VerdictSettings().good_enough:
+        return best
+    among = f", the best of {len(rivals)}," if len(rivals) > 1 else ""
+    error = f"a cross-validated error of {best.rmse:.3g} (NRMSE {best.nrmse:.2g})"
+    log.info("%s: %s%s has %s.", target, best.recipe.label, among, error)
+    if best.nrmse > VerdictSettings().good_enough:
         log.warning("%s: that is not good enough to trust what the model says.", target)
+    return best
