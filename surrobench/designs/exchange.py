@@ -6,10 +6,10 @@ judged in O(n), and no matrix of distances is kept.
 """
 
 import numpy as np
-from numba import njit
 from numpy.random import Generator
 
 from surrobench.arrays import Array
+from surrobench.jit import jit
 
 Single = np.float32  # twice as many fit in a vector register
 
@@ -19,7 +19,7 @@ MOST_WORK = 10**10  # trials × n × dim
 SOFTENING = Single(0.02)  # added to squared distances near 1, so that energies cannot overflow
 FAR = Single(100)  # and a cap on them, so that energies cannot underflow, which is slow
 
-compiled = njit(cache=True, fastmath=True, error_model="numpy")
+compiled = jit(fastmath=True, error_model="numpy")
 
 
 def spread_out(slices: Array, rng: Generator) -> Array:

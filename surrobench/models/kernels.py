@@ -7,12 +7,12 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 
 from surrobench.arrays import Array
+from surrobench.jit import jit
 
 # Fused multiply-add and reordered sums, but none of the assumptions about NaN and infinity.
-compiled = njit(cache=True, fastmath={"contract", "reassoc", "nsz"}, error_model="numpy")
+compiled = jit(fastmath={"contract", "reassoc", "nsz"}, error_model="numpy")
 
 LOG_2_HIGH, LOG_2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 EXPM1_SERIES = tuple(1 / math.factorial(power) for power in range(13, 0, -1))
@@ -68,7 +68,7 @@ def _squared_distances(A: Array, columns: Array, triangle: bool, K: Array) -> No
                 K[i, j] += (a - columns[k, j]) ** 2
 
 
-@njit(cache=True, fastmath={"contract"}, error_model="numpy")
+@jit(fastmath={"contract"}, error_model="numpy")
 def _exponentiate(K: Array, triangle: bool, less: float) -> None:
     """K ← exp(−K) − less. The library's exp takes one number at a time on most processors.
 

@@ -6,10 +6,10 @@ cut between them lowers the bound on both sides.
 """
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from surrobench.arrays import Array
+from surrobench.jit import jit
 
 DEEPEST = 1000
 
@@ -30,7 +30,7 @@ def highest_cell(
     return cell, _search(boxes, values, regions, leaders, bounds, budget, whole.copy(), cell)
 
 
-@njit(cache=True)
+@jit()
 def _search(
     boxes: Array,
     values: Array,

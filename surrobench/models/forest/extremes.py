@@ -5,9 +5,9 @@ each tree is a few leaves, and each leaf a box of cell numbers; `branching` sear
 """
 
 import numpy as np
-from numba import njit
 
 from surrobench.arrays import Array
+from surrobench.jit import jit
 from surrobench.models.climbing import climb
 from surrobench.models.forest.branching import highest_cell
 from surrobench.models.forest.trees import Trees
@@ -68,7 +68,7 @@ def _cells(
     return grids, place, cut
 
 
-@njit(cache=True)
+@jit()
 def _list_leaves(
     roots: Array,
     children: Array,

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from surrobench.arrays import Array
+from surrobench.jit import jit
 
 BLOCK = 4096  # rows that pass through one tree before the next, so that both stay in the cache
 LANES = 16  # rows that descend side by side, so that the processor need not guess branches
@@ -43,7 +43,7 @@ class Trees:
         return total
 
 
-@njit(cache=True)
+@jit()
 def _add_leaves(
     roots: Array,
     children: Array,

@@ -1,10 +1,10 @@
 """A growing set of terms, with the QR factors of their values on the training rows."""
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from surrobench.arrays import Array
+from surrobench.jit import jit
 from surrobench.models.mars.terms import Terms, factor_values
 
 DEPENDENT = 1e-18  # share of a term's squared length that lies outside the earlier terms
@@ -62,7 +62,7 @@ def subtract(a: Array, weight: float, b: Array) -> None:
         a[i] -= weight * b[i]
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@jit(fastmath=True, error_model="numpy")
 def _orthogonalise(
     values: Array, Q: Array, R: Array, along: Array, residuals: Array, m: int
 ) -> float:

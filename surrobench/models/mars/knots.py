@@ -10,10 +10,10 @@ The products are kept between steps, so each step only takes out the terms that 
 """
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from surrobench.arrays import Array
+from surrobench.jit import jit
 
 ALPHA = 0.05  # Friedman's chance of fitting a run of noise
 ROUNDING = 1e-10  # share of l·l below which what is left of a product is not trusted
@@ -21,7 +21,7 @@ HH, HL, HZ = range(3)  # rows of a table of products, which has a column for eac
 # The last column is for t = 0, where h is l. There, row HL keeps l·l as it was at first.
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@jit(fastmath=True, error_model="numpy")
 def best_child(
     parent: Array,
     used: Array,

@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from surrobench.arrays import Array
+from surrobench.jit import jit
 from surrobench.models.mars.basis import Basis, dot, subtract
 from surrobench.models.mars.forward import EXACT
 
@@ -29,7 +29,7 @@ def prune(basis: Basis, penalty: float) -> tuple[Array, float]:
     return coefficients[best].copy(), scores[best]
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@jit(fastmath=True, error_model="numpy")
 def _drop_one_by_one(R: Array, along: Array, T: Array, coefficients: Array, rises: Array) -> None:
     """Fills in, at index k, the coefficients of k + 1 terms and their rise in squared error.
 

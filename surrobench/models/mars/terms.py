@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from surrobench.arrays import Array
+from surrobench.jit import jit
 from surrobench.models.equation import Factor, Term
 
 BLOCK = 256
@@ -41,7 +41,7 @@ def factor_values(u: Array, knot: float, side: int) -> Array:
     return np.maximum(0.0, side * (u - knot)) if side else u - knot
 
 
-@njit(cache=True)
+@jit()
 def _add_terms(
     parent: Array,
     column: Array,
