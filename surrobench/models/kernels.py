@@ -27,7 +27,7 @@ def gaussian(theta: Array | float, A: Array, B: Array | None = None, less: float
     """Π exp(−θᵢ Δᵢ²) − less. With less = 1, a flat kernel keeps the digits that 1 would take."""
     root = np.sqrt(theta)
     K = squared_distances(A * root, None if B is None else B * root)
-    _exponentiate(K, B is None, less)
+    exponentiate(K, B is None, less)
     return K
 
 
@@ -69,7 +69,7 @@ def _squared_distances(A: Array, columns: Array, triangle: bool, K: Array) -> No
 
 
 @jit(fastmath={"contract"}, error_model="numpy")
-def _exponentiate(K: Array, triangle: bool, less: float) -> None:
+def exponentiate(K: Array, triangle: bool, less: float) -> None:
     """K ← exp(−K) − less. The library's exp takes one number at a time on most processors.
 
     exp(x) = 2ᵏ (1 + expm1(x − k log 2)), with 2ᵏ written straight into a float's exponent.

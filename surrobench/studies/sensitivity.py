@@ -73,10 +73,10 @@ def tabulate(results: Results) -> dict[str, pd.DataFrame]:
             for cell in s.done
             if cell.record["sensitivity"]
         ]
-    errors = table([*KEY, "sobol_rmse"], ((*s.row.key, _error(s)) for s in results.series))
-    ranked = standings(
-        errors, "sobol_rmse", errors["sobol_rmse"], [s.failed for s in results.series]
-    )
+    settings = results.config.studies.sensitivity
+    series = results.series if settings and settings.models else []
+    errors = table([*KEY, "sobol_rmse"], ((*s.row.key, _error(s)) for s in series))
+    ranked = standings(errors, "sobol_rmse", errors["sobol_rmse"], [s.failed for s in series])
     orders = ((problem, *(found[c] for c in ORDER_COLUMNS)) for problem, found in truths.items())
     return {
         "sobol": stacked([*KEY, "replica"], COLUMNS, blocks),

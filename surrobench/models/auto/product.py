@@ -13,7 +13,7 @@ distance sqrt(Δ² + 1/ε), so it is always positive definite.
 import numpy as np
 
 from surrobench.arrays import Array
-from surrobench.models.kernels import _exponentiate, compiled
+from surrobench.models.kernels import compiled, exponentiate
 
 
 def product_kernel(shape: Array, A: Array, B: Array | None = None) -> Array:
@@ -55,7 +55,7 @@ def _kernel_row(
             root[j] = np.sqrt(1 + rough * square)
             decay[i, j] = a[j] = 2 * square / (1 + root[j])
     # A literal False would compile it a second time.
-    _exponentiate(decay, np.bool_(False), 0.0)  # type: ignore[arg-type]
+    exponentiate(decay, np.bool_(False), 0.0)  # type: ignore[arg-type]
     constant = 1.0
     for j in range(end):
         row[j] = 0.0
