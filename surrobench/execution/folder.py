@@ -56,13 +56,13 @@ class Folder:
             for name in names
         )
 
-    def remove_results(self) -> None:
+    def remove(self, own: Iterable[str]) -> None:
         inside = self.path.resolve()
-        names = [n for n in self.files if (self.path / n).parent.resolve().is_relative_to(inside)]
+        names = [n for n in own if (self.path / n).parent.resolve().is_relative_to(inside)]
         self._keep_edited(names)
         for name in names:
             (self.path / name).unlink(missing_ok=True)
-        self.update(files={})
+        self.update(files={name: found for name, found in self.files.items() if name not in names})
 
     def _keep_edited(self, names: Iterable[str]) -> None:
         """What the user has changed is theirs, and moves out of the way."""

@@ -85,6 +85,7 @@ def rebuild(out: Path) -> Iterator[Folder]:
     with locked_folder(out) as folder, open_store(out / FILE_NAME) as store:
         if not store.plan():
             raise InputError(f"{out} holds no results yet")
+        folder.remove(name for name in folder.files if not name.endswith(".csv"))
         folder.update(config=store.plan()["config"])
         write_tables(store, folder)
         yield folder
@@ -122,5 +123,5 @@ def _begin(plan: Plan, store: Store, folder: Folder) -> None:
     """Old tables go first, so that none can outlive the config that it describes."""
     folder.manifest = {"written_by": "surrobench", "complete": False, "files": folder.files}
     folder.update(versions=versions(), config=plan.outline["config"])
-    folder.remove_results()
+    folder.remove(folder.files)
     store.put_plan(plan.outline)
