@@ -40,22 +40,29 @@ def product_slopes(
 
 @compiled
 def _kernel_row(
-    shape: Array, point: Array, columns: Array, end: int, space: Array, row: Array
+    shape: Array, point: Array, before: Array, columns: Array, end: int, space: Array, row: Array
 ) -> float:
     """K between a point and the first `end` others. Leaves exp(−a), a and the root in `space`.
 
-    Returns c, which is never added in and so costs no digits.
+    `space` already holds them for the point `before`, whose equal coordinates are not done again:
+    spans and Sobol indices move only a few at a time. Returns c, which is never added in and so
+    costs no digits.
     """
     m = len(columns)
     decay = space[0, : m * end].reshape(m, end)
-    for i in range(m):
+    start = 0  # of a run of coordinates that have moved
+    for i in range(m + 1):
+        if i == m or point[i] == before[i]:
+            if start < i:
+                # A literal False would compile it a second time.
+                exponentiate(decay[start:i], np.bool_(False), 0.0)
+            start = i + 1
+            continue
         here, rough, a, root = point[i], shape[1, i], space[1, i * end :], space[2, i * end :]
         for j in range(end):
             square = (here - columns[i, j]) ** 2
             root[j] = np.sqrt(1 + rough * square)
             decay[i, j] = a[j] = 2 * square / (1 + root[j])
-    # A literal False would compile it a second time.
-    exponentiate(decay, np.bool_(False), 0.0)  # type: ignore[arg-type]
     constant = 1.0
     for j in range(end):
         row[j] = 0.0
@@ -71,9 +78,10 @@ def _kernel_row(
 
 @compiled
 def _fill(shape: Array, A: Array, columns: Array, triangle: bool, K: Array) -> None:
-    space = np.empty((3, columns.size))
+    space, nowhere = np.empty((3, columns.size)), np.full(len(columns), np.nan)
     for r in range(len(A)):
-        _kernel_row(shape, A[r], columns, r + 1 if triangle else K.shape[1], space, K[r])
+        before = nowhere if triangle or r == 0 else A[r - 1]
+        _kernel_row(shape, A[r], before, columns, r + 1 if triangle else K.shape[1], space, K[r])
 
 
 @compiled
@@ -91,8 +99,9 @@ def _differentiate(
     m, n = columns.shape
     space, by_gap = np.empty((3, m * n)), np.empty((m, n))
     row, by_weight, by_rough, change = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
+    nowhere = np.full(m, np.nan)
     for r in range(1, n):
-        constant = _kernel_row(shape, points[r], columns, r, space, row)
+        constant = _kernel_row(shape, points[r], nowhere, columns, r, space, row)
         odds = constant / (1 - constant)
         for i in range(m):
             w, rough, here = shape[0, i], shape[1, i], points[r, i]

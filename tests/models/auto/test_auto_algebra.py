@@ -119,3 +119,10 @@ def test_projection_on_all_rows_is_the_process_itself(runs, everything):
 def test_independent_errors_are_shared_by_their_precision():
     residuals = np.random.default_rng(0).standard_normal((3, 20_000)) * [[1], [2], [50]]
     assert shares(residuals) == pytest.approx([0.8, 0.2, 0], abs=0.02)
+
+
+def test_points_that_share_coordinates_get_the_kernel_of_each_alone():
+    rng = np.random.default_rng(0)
+    shape, A, B = rng.uniform(0.1, 0.9, (2, 4)), rng.integers(0, 2, (30, 4)) / 2, rng.random((9, 4))
+    alone = np.vstack([product_kernel(shape, point[None], B) for point in A])
+    np.testing.assert_allclose(product_kernel(shape, A, B), alone, rtol=1e-14)
