@@ -144,7 +144,7 @@ def _sentence(v: Verdict) -> str:
         parts.append(f"Tied with it: {v.tied}.")
     if v.families:
         parts.append(
-            f"That is for new rows; for new families (rows {v.families}) its NRMSE is "
+            f"That is for new rows; for new families ({v.families}) its NRMSE is "
             f"{v.family_nrmse:.2g}"
             + (
                 f", and that of {v.family_model} {v.family_model_nrmse:.2g}"
