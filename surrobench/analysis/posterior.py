@@ -9,7 +9,7 @@ from surrobench.analysis.heldout import HeldOut
 from surrobench.arrays import Array
 
 POINTS_PER_CALL = 128
-MOST_CALIBRATION_ROWS = 512
+MOST_CALIBRATION_ROWS, MOST_HELD_OUT_ROWS = 512, 4096
 SCALES = np.geomspace(1, 100, 200)
 TAIL_FREEDOM, NOISE_TAIL_FREEDOM = 4, 30
 
@@ -56,17 +56,18 @@ def calibration(held: HeldOut) -> tuple[float, float]:
 
     s is the least value from 1 that lies within one standard error of the likeliest.
     """
-    variance, noise = np.empty((2, len(held.y)))
-    for k, refit in enumerate(held.refits):
-        out = held.fold == k
-        variance[out] = _variances(refit, held.X[out])
+    rows = np.arange(len(held.y))[:: 1 + len(held.y) // MOST_HELD_OUT_ROWS]
+    variance, noise = np.empty((2, len(rows)))
+    for k in np.unique(held.fold[rows]):
+        refit, out = held.refits[k], held.fold[rows] == k
+        variance[out] = _variances(refit, held.X[rows[out]])
         # At a Gaussian process's best noise level, noise = mean(residual² + variance) on its data.
-        seen = np.flatnonzero(~out)[:: 1 + len(out) // MOST_CALIBRATION_ROWS]
+        seen = np.flatnonzero(held.fold != k)[:: 1 + len(held.y) // MOST_CALIBRATION_ROWS]
         misfit = held.y[seen] - refit.predict(as_input(refit, held.X[seen]))
         noise[out] = np.mean(misfit**2 + _variances(refit, held.X[seen]))
     total = SCALES[:, None] ** 2 * variance + noise + np.finfo(float).tiny
     with np.errstate(over="ignore"):
-        deviance = (np.log(total) + held.residuals**2 / total).sum(axis=1)
+        deviance = (np.log(total) + held.residuals[rows] ** 2 / total).sum(axis=1)
     chosen = np.argmax(deviance <= deviance.min() + 1)
     return float(SCALES[chosen]), float(noise.sum() / total[chosen].sum())
 

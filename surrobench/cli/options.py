@@ -56,9 +56,8 @@ COUNT = click.IntRange(min=1)
 SEED = click.option(
     "--seed", type=click.IntRange(min=0), help="Seed of all randomness.  [default: 0]"
 )
-COMPUTING = together(
-    click.option("--jobs", "-j", type=COUNT, help="Worker processes.  [default: all cores]"), SEED
-)
+JOBS = click.option("--jobs", "-j", type=COUNT, help="Worker processes.  [default: all cores]")
+COMPUTING = together(JOBS, SEED)
 BOUNDS = click.option(
     "--bounds",
     multiple=True,

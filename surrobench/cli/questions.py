@@ -148,14 +148,17 @@ def fit(save: Path | None, equation: bool, models: tuple[str, ...], **given: Any
 @click.command()
 @click.argument("file", type=options.PATH)
 @click.argument("path", metavar="TABLE")
-def predict(file: Path, path: str) -> None:
+@options.JOBS
+def predict(file: Path, path: str, jobs: int | None) -> None:
     """Add a stored model's predictions to a table."""
+    from surrobench.execution.local import LocalPool
     from surrobench.models.storage import read_file
     from surrobench.problems.tables import read_table
     from surrobench.runner.prediction import predict_table
 
     stored, given = read_file(file), read_table(path)
-    table = predict_table(stored, given)
+    with closing(LocalPool(jobs, may_fork=True)) as pool, terminal.progress_bar() as progress:
+        table = predict_table(stored, given, pool, progress)
     terminal.show(table, [table.columns[0], *table.columns[given.shape[1] :]])
     _warn_of_extrapolation(table)
 

@@ -81,9 +81,9 @@ class Worker:
 
 
 class LocalPool:
-    def __init__(self, jobs: int, may_fork: bool = False) -> None:
+    def __init__(self, jobs: int | None, may_fork: bool = False) -> None:
         """`may_fork` says that no code of the user's is loaded, whose state a fork would copy."""
-        self.jobs, self.may_fork = jobs, may_fork
+        self.jobs, self.may_fork = jobs or usable_cores(), may_fork
         self.workers: dict[int, Worker] = {}
 
     def run(self, tasks: Iterable[Task], fetch: Fetch) -> Iterator[Outcome | None]:

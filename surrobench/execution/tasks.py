@@ -1,7 +1,9 @@
 """What the pools run, and what comes back."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
+
+from surrobench.errors import Failure
 
 TICK = 0.2  # seconds
 
@@ -39,3 +41,18 @@ class Pool(Protocol):
 
     def close(self) -> None:
         """Stops every task and every process that was started."""
+
+
+def results_of(
+    pool: Pool, tasks: Sequence[Task], fetch: Fetch, stage: str, progress: Progress
+) -> list[Any]:
+    """In the tasks' order. The first that fails stops all, under its name."""
+    numbered = (task._replace(name=position) for position, task in enumerate(tasks))
+    results = {}
+    for outcome in pool.run(numbered, fetch):
+        if outcome and outcome.status != "ok":
+            raise Failure(f"{tasks[outcome.name].name}: {outcome.value}")
+        if outcome:
+            results[outcome.name] = outcome.value
+        progress(stage, len(results), len(tasks))
+    return [results[position] for position in range(len(tasks))]

@@ -8,7 +8,7 @@ from pathlib import Path
 from surrobench.config.schema import Config
 from surrobench.errors import InputError
 from surrobench.execution.folder import Folder, locked_folder
-from surrobench.execution.local import LocalPool, usable_cores
+from surrobench.execution.local import LocalPool
 from surrobench.execution.store import FILE_NAME, Store, open_store
 from surrobench.execution.tasks import Pool, Progress
 from surrobench.execution.versions import versions
@@ -99,7 +99,7 @@ def open_pool(config: Config, jobs: int | None, scheduler: str | None = None) ->
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs must be at least 1, not {jobs}")
     has_users_code = any(f.python for f in config.functions) or any(m.class_ for m in config.models)
-    return LocalPool(jobs or usable_cores(), may_fork=not has_users_code)
+    return LocalPool(jobs, may_fork=not has_users_code)
 
 
 def table_names(plan: Plan) -> list[str]:

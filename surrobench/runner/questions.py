@@ -10,8 +10,7 @@ import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.config.schema import Config, VerdictSettings
-from surrobench.errors import Failure
-from surrobench.execution.tasks import Pool, Progress, Shared, Task
+from surrobench.execution.tasks import Pool, Progress, Shared, Task, results_of
 from surrobench.metrics import errors
 from surrobench.models.recipe import Recipe
 from surrobench.problems.problem import TableProblem
@@ -95,19 +94,11 @@ class Inquiry:
     def _map(self, calls: list[Call]) -> list[Any]:
         problems = {call.problem.key: call.problem for call in calls}
         seed = model_seed(self.config, 0)
-        tasks = (
-            Task(position, work, (Shared(problem.key), recipe, seed, *rest))
-            for position, (work, problem, recipe, rest) in enumerate(calls)
-        )
-        answers = {}
-        for outcome in self.pool.run(tasks, problems.__getitem__):
-            if outcome and outcome.status != "ok":
-                call = calls[outcome.name]
-                raise Failure(f"{call.recipe.label} on {call.problem.target.name}: {outcome.value}")
-            if outcome:
-                answers[outcome.name] = outcome.value
-            self.progress("Fits", len(answers), len(calls))
-        return [answers[position] for position in range(len(calls))]
+        tasks = [
+            Task(f"{r.label} on {p.target.name}", work, (Shared(p.key), r, seed, *rest))
+            for work, p, r, rest in calls
+        ]
+        return results_of(self.pool, tasks, problems.__getitem__, "Fits", self.progress)
 
 
 def _predict_fold(problem: TableProblem, recipe: Recipe, seed: int, fold: Array) -> Array:
