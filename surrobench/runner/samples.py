@@ -1,5 +1,6 @@
 """Points of a function with their exact values, which all models and noise levels share."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,7 @@ def testing_sample(config: Config) -> Sample:
     return Sample(config.test_sampling, config.test_size, seed_of(config.seed, "test"))
 
 
+@lru_cache(maxsize=4)  # The cells that share a design mostly follow each other.
 def draw(problem: FunctionProblem, sample: Sample) -> Array:
     """(n, d + 1): the points, and their values in the last column."""
     X = problem.points(*sample)
