@@ -1,9 +1,20 @@
-"""Names for the kinds of array that are passed around."""
+"""The kinds of array that are passed around, and boxes of points."""
 
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Evaluate = Callable[[Array], Array]  # (n, d) points -> (n,) values
+
+
+def from_unit(U: Array, bounds: Array) -> Array:
+    """Points of the unit cube in the box. Rounding never takes them outside it."""
+    low, high = bounds.T
+    return np.minimum(low + (high - low) * U, high)
+
+
+def range_of(X: Array) -> Array:
+    return np.column_stack([X.min(axis=0), X.max(axis=0)])

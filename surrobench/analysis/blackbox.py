@@ -98,9 +98,3 @@ def whole_box(model: Any, bounds: Any) -> Array:
     pairs = as_pairs(bounds)
     check_width(model, len(pairs), "bounds")
     return checked_bounds(pairs, input_names(model, len(pairs)))
-
-
-def from_unit(U: Array, bounds: Array) -> Array:
-    """Points of the unit cube in the box. Rounding never takes them outside it."""
-    low, high = bounds.T
-    return np.minimum(low + (high - low) * U, high)

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from surrobench.analysis.blackbox import evaluator, from_unit, whole_box
+from surrobench.analysis.blackbox import evaluator, whole_box
 from surrobench.analysis.pickfreeze import calls_per_point, swapped_points, variance_sums
 from surrobench.analysis.replicates import Replicates, power_of_two_below
-from surrobench.arrays import Array, Evaluate
+from surrobench.arrays import Array, Evaluate, from_unit
 from surrobench.metrics import is_constant
 
 NEGLIGIBLE_SHARE = 0.001

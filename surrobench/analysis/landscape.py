@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surrobench.analysis.blackbox import batches, from_unit
-from surrobench.arrays import Array, Evaluate
+from surrobench.analysis.blackbox import batches
+from surrobench.arrays import Array, Evaluate, from_unit
 
 
 @dataclass(frozen=True)

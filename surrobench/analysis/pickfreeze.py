@@ -13,8 +13,7 @@ small error.
 
 import numpy as np
 
-from surrobench.analysis.blackbox import from_unit
-from surrobench.arrays import Array
+from surrobench.arrays import Array, from_unit
 from surrobench.metrics import is_constant
 
 

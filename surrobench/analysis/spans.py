@@ -8,17 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from surrobench.analysis import cmaes, scan
-from surrobench.analysis.blackbox import (
-    as_input,
-    batches,
-    check_whole,
-    checked_bounds,
-    evaluator,
-    from_unit,
-)
+from surrobench.analysis.blackbox import as_input, batches, check_whole, checked_bounds, evaluator
 from surrobench.analysis.concepts import read_concepts
 from surrobench.analysis.landscape import Best, Landscapes
-from surrobench.arrays import Array
+from surrobench.arrays import Array, from_unit
 from surrobench.errors import unknown
 
 if TYPE_CHECKING:

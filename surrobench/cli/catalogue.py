@@ -81,9 +81,10 @@ def sample(
     import numpy as np
 
     from surrobench import designs
+    from surrobench.arrays import from_unit
 
-    low, high = np.array(list(inputs.values())).T
-    points = low + (high - low) * designs.sample(design, count, len(inputs), seed or 0)
+    unit = designs.sample(design, count, len(inputs), seed or 0)
+    points = from_unit(unit, np.array(list(inputs.values())))
     import pandas as pd
 
     terminal.show(pd.DataFrame(points, columns=list(inputs)))

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from surrobench.arrays import Array
+from surrobench.arrays import Array, range_of
 from surrobench.errors import InputError
 from surrobench.models import FEWEST_ROWS
 from surrobench.models.scaling import learn_scaling
@@ -58,7 +58,7 @@ class Surrogate(RegressorMixin, BaseEstimator):
         self.check(*X.shape)
         order = _canonical_order(X, y)
         X, y = X[order], y[order].astype(np.float64)
-        self.input_bounds_ = np.column_stack([X.min(axis=0), X.max(axis=0)])
+        self.input_bounds_ = range_of(X)
         self.scaling_ = learn_scaling(X, y, categorical)
         self.chosen_: dict[str, Any] = {}
         self.constant_ = not (self.scaling_.y_scale and len(self.scaling_.source))

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from surrobench.arrays import Array
+from surrobench.arrays import Array, from_unit, range_of
 from surrobench.designs import sample
 from surrobench.problems.function import Function
 
@@ -33,8 +31,7 @@ class FunctionProblem(Problem):
     knows_truth: bool  # may be called often enough for true spans and indices
 
     def points(self, design: str, n: int, seed: int) -> Array:
-        low, high = self.function.bounds.T
-        return low + (high - low) * sample(design, n, self.dim, seed)
+        return from_unit(sample(design, n, self.dim, seed), self.function.bounds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +45,3 @@ class TableProblem(Problem):
         box = range_of(self.target.X)
         box[list(self.categorical)] += [-0.5, 0.5]
         return box
-
-
-def range_of(X: Array) -> Array:
-    return np.column_stack([X.min(axis=0), X.max(axis=0)])

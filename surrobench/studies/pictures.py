@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from surrobench.arrays import from_unit
 from surrobench.problems.problem import FunctionProblem
 from surrobench.studies.fit import Fit
 from surrobench.studies.frames import stacked
@@ -24,9 +25,8 @@ def measure(fit: Fit) -> dict[str, Any]:
         return {"observed": observed[::step], "predicted": predicted[::step]}
     if problem.dim != 2:
         return {}
-    low, high = problem.function.bounds.T
     centres = (np.indices((GRID_SIDE, GRID_SIDE)).reshape(2, -1).T + 0.5) / GRID_SIDE
-    X = low + (high - low) * centres
+    X = from_unit(centres, problem.function.bounds)
     with np.errstate(all="ignore"):
         true = np.full(len(X), np.nan) if problem.costly else problem.function.evaluate(X)
     return {"x1": X[:, 0], "x2": X[:, 1], "true": true, "predicted": fit.model.predict(X)}

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from surrobench.analysis import spans
-from surrobench.arrays import Array
+from surrobench.arrays import Array, range_of
 from surrobench.config.schema import Config, SpanSettings
 from surrobench.metrics import rms
-from surrobench.problems.problem import FunctionProblem, Problem, TableProblem, range_of
+from surrobench.problems.problem import FunctionProblem, Problem, TableProblem
 from surrobench.seeds import seed_of
 from surrobench.studies.fit import Fit
 from surrobench.studies.frames import stacked, standings, table

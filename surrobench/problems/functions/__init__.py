@@ -5,6 +5,7 @@ from numbers import Integral
 
 import numpy as np
 
+from surrobench.designs import MOST_INPUTS
 from surrobench.errors import InputError, unknown
 from surrobench.problems.function import Function
 from surrobench.problems.functions import (
@@ -15,8 +16,6 @@ from surrobench.problems.functions import (
     schittkowski,
 )
 from surrobench.problems.functions.entry import Entry
-
-MOST_INPUTS = 2000
 
 FUNCTIONS = {
     entry.name: entry
