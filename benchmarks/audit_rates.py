@@ -16,7 +16,7 @@ from scipy.stats import qmc
 
 from surrobench.config.schema import DatasetSpec
 from surrobench.designs import sample
-from surrobench.problems.dataset import OutputsAmongInputs, load_dataset
+from surrobench.tables.dataset import OutputsAmongInputs, load_dataset
 
 SHAPES = [(8, 3), (12, 10), (20, 27), (30, 27), (40, 5), (118, 27), (300, 8)]
 DESIGNS = {

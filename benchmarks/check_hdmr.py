@@ -4,9 +4,9 @@ import numpy as np
 from scipy.stats import gmean
 
 from surrobench.designs import sample
+from surrobench.functions import get_function
 from surrobench.metrics import errors
 from surrobench.models import make_model
-from surrobench.problems.functions import get_function
 
 HDMRS = ("krg-hdmr", "rbf-hdmr", "svr-hdmr")
 MODELS = (*HDMRS, "krg-ga")

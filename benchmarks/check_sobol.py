@@ -10,7 +10,7 @@ from benchmarks.check_spans import SETTINGS, noisy_fit, parse_arguments
 from surrobench.analysis.interaction import NEGLIGIBLE_SHARE, interaction_order
 from surrobench.analysis.intervals import surrogate_indices
 from surrobench.analysis.sobol import estimate_indices
-from surrobench.problems.functions import SUITES
+from surrobench.functions import SUITES
 
 KNOWN = pd.read_csv(
     Path(__file__).parents[1] / "tests/data/sobol_checks.csv", dtype={"inputs": str}

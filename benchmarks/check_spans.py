@@ -8,7 +8,7 @@ import pandas as pd
 import surrobench as sb
 from surrobench.analysis.intervals import span_intervals
 from surrobench.analysis.spans import find_extremes, true_extremes
-from surrobench.problems.functions import FUNCTIONS
+from surrobench.functions import FUNCTIONS
 from surrobench.seeds import seed_of
 
 CONCEPTS = 20

@@ -18,9 +18,10 @@ from benchmarks.harness import Row, best_time
 from benchmarks.peers import PEERS, Problem, libkriging
 from benchmarks.yardstick import ANALYTIC, SEEDS, analytic_problem
 from surrobench.arrays import Array, Evaluate
+from surrobench.functions import SUITES, get_function
 from surrobench.metrics import errors
-from surrobench.models import kernels, make_model
-from surrobench.problems.functions import SUITES, get_function
+from surrobench.models import make_model
+from surrobench.predictors import kernels
 
 Fit = Callable[[Array, Array], Evaluate]
 

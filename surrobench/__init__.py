@@ -7,10 +7,10 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `--help` and config errors never wait for scikit-learn.
 _HOMES = {
-    "get_function": "problems.functions",
+    "get_function": "functions",
     "load": "models.storage",
     "make_model": "models",
-    "read_table": "problems.tables",
+    "read_table": "tables.reader",
     "run": "runner",
     "sample": "designs",
     "save": "models.storage",

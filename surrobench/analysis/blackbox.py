@@ -1,6 +1,6 @@
 """A model or a function as something to call on points, and the box to call it on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
 
@@ -8,14 +8,6 @@ import numpy as np
 
 from surrobench.arrays import Array, Evaluate
 from surrobench.errors import InputError
-
-BATCH_NUMBERS = 2**22  # 32 MB of coordinates in one call
-
-
-def batches(count: int, numbers_each: int) -> Iterator[slice]:
-    """Splits `count` items into runs that hold about BATCH_NUMBERS numbers."""
-    size = max(1, BATCH_NUMBERS // numbers_each)
-    return (slice(start, start + size) for start in range(0, count, size))
 
 
 def own_names(model: Any) -> list[str]:

@@ -28,8 +28,8 @@ def hold_out(
     """Each refit is tuned afresh. None where the table is too small to leave rows out."""
     from sklearn.base import clone
 
-    from surrobench.problems.folds import assign_folds
-    from surrobench.problems.twins import twin_labels
+    from surrobench.validation.folds import assign_folds
+    from surrobench.validation.twins import twin_labels
 
     fold = assign_folds(twin_labels(to_unit(X, X)) if groups is None else groups, FOLDS, seed)
     if not fold.any():

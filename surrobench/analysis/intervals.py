@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from surrobench.analysis.blackbox import batches, checked_bounds, evaluator, whole_box
+from surrobench.analysis.blackbox import checked_bounds, evaluator, whole_box
 from surrobench.analysis.concepts import read_concepts
 from surrobench.analysis.heldout import hold_out
 from surrobench.analysis.pickfreeze import calls_per_point, swapped_points, variance_sums
 from surrobench.analysis.posterior import PosteriorErrors
 from surrobench.analysis.resampled import ResampledErrors
-from surrobench.analysis.scan import scan_points
 from surrobench.analysis.sobol import Index, estimate_indices, label
 from surrobench.analysis.spans import Extremes
-from surrobench.arrays import Array, from_unit
+from surrobench.arrays import Array, batches, from_unit
+from surrobench.search.scan import scan_points
 
 TAILS = (0.025, 0.975)
 SPAN_DRAWS, INDEX_DRAWS = 400, 200

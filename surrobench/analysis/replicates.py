@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from surrobench.analysis.blackbox import BATCH_NUMBERS
-from surrobench.arrays import Array
+from surrobench.arrays import BATCH_NUMBERS, Array
 
 REPLICATES = 16
 

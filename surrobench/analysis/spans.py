@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from surrobench.analysis import cmaes, scan
-from surrobench.analysis.blackbox import as_input, batches, check_whole, checked_bounds, evaluator
+from surrobench.analysis.blackbox import as_input, check_whole, checked_bounds, evaluator
 from surrobench.analysis.concepts import read_concepts
-from surrobench.analysis.landscape import Best, Landscapes
-from surrobench.arrays import Array, from_unit
+from surrobench.arrays import Array, batches, from_unit
 from surrobench.errors import unknown
+from surrobench.search import cmaes, scan
+from surrobench.search.landscape import Best, Landscapes
 
 if TYPE_CHECKING:
     import pandas as pd

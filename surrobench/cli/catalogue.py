@@ -32,7 +32,7 @@ def _models() -> list[dict[str, Any]]:
 
 
 def _functions() -> list[dict[str, Any]]:
-    from surrobench.problems.functions import FUNCTIONS, SUITES
+    from surrobench.functions import FUNCTIONS, SUITES
 
     return [
         {

@@ -101,7 +101,7 @@ def table_config(options: dict[str, Any], **settings: Any) -> tuple["Config", "O
 @contextmanager
 def suggesting_inputs() -> Iterator[None]:
     """Where outputs were left among the inputs, gives the command that names the right ones."""
-    from surrobench.problems.dataset import OutputsAmongInputs
+    from surrobench.tables.dataset import OutputsAmongInputs
 
     try:
         yield

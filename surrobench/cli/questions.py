@@ -14,8 +14,8 @@ from surrobench.cli.terminal import say
 from surrobench.errors import InputError
 
 if TYPE_CHECKING:
-    from surrobench.problems.dataset import Dataset
     from surrobench.runner.questions import Inquiry
+    from surrobench.tables.dataset import Dataset
 
 MODEL = options.models(
     'The model. Of several, or of all with "best", the most accurate is used.  [default: auto]'
@@ -64,8 +64,8 @@ def span(
     if against and not plot:
         raise InputError("--against goes with --plot FILE")
     with _inquiry(**given) as (inquiry, dataset):
-        from surrobench.problems.tables import find_column
         from surrobench.runner.answers import box_with, concepts_of, span_table
+        from surrobench.tables.lookup import find_column
 
         boxes = [box_with(problem, bounds, problem.uncertain) for problem in inquiry.problems]
         shown, X = concepts_of(dataset, concepts, boxes[0])
@@ -153,8 +153,8 @@ def predict(file: Path, path: str, jobs: int | None) -> None:
     """Add a stored model's predictions to a table."""
     from surrobench.execution.local import LocalPool
     from surrobench.models.storage import read_file
-    from surrobench.problems.tables import read_table
     from surrobench.runner.prediction import predict_table
+    from surrobench.tables.reader import read_table
 
     stored, given = read_file(file), read_table(path)
     with closing(LocalPool(jobs, may_fork=True)) as pool, terminal.progress_bar() as progress:

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from surrobench.cli.terminal import printable
-from surrobench.problems.tables.wording import counted
+from surrobench.wording import counted
 
 MOST_ROWS = 200
 FEWEST_DIGITS, MOST_DIGITS = 4, 12

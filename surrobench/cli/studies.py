@@ -12,8 +12,8 @@ from surrobench.cli.terminal import say
 from surrobench.errors import InputError, unknown
 
 if TYPE_CHECKING:
-    from surrobench.execution.folder import Folder
     from surrobench.runner.plan import Plan
+    from surrobench.store.folder import Folder
 
 # Of any table, in the order in which they get room on a terminal.
 MAIN_COLUMNS = (
@@ -184,7 +184,7 @@ def _print(folder: "Folder", name: str) -> None:
     if name not in folder.manifest["tables"]:
         say(f"There is no {name} table, since its cells failed.")
     elif sys.stdout.isatty():
-        from surrobench.execution.csv_text import read_result
+        from surrobench.store.csv_text import read_result
 
         table = read_result(path)
         if name == "nrmse":
@@ -198,7 +198,7 @@ def _say_verdicts(folder: "Folder") -> bool:
     """Returns whether every target has a model that is good enough."""
     if "verdict" not in folder.manifest["tables"]:
         return True
-    from surrobench.execution.csv_text import read_result
+    from surrobench.store.csv_text import read_result
 
     verdicts = read_result(folder.path / "verdict.csv")
     say("".join(f"\n{sentence}\n" for sentence in verdicts["verdict"]))

@@ -53,7 +53,7 @@ def show(table: "pd.DataFrame", main_columns: Sequence[str] = ()) -> None:
 
         draw(table, main_columns)
     else:
-        from surrobench.execution.csv_text import to_csv
+        from surrobench.store.csv_text import to_csv
 
         write(to_csv(table))
 

@@ -18,12 +18,16 @@ class Entry(NamedTuple):
 
 MODELS = {
     "auto": Entry("auto:Auto", {}, "Finds the structure in the data; needs no settings", effort=30),
-    "krg-ga": Entry("kriging:Kriging", {"kernel": "gaussian"}, "Kriging, Gaussian correlation"),
-    "krg-sp": Entry("kriging:Kriging", {"kernel": "spline"}, "Kriging, cubic spline correlation"),
-    "rbf-ga": Entry("rbf:GaussianRBF", {}, "Gaussian radial basis interpolant"),
-    "rbf-sp": Entry("rbf:ThinPlateRBF", {}, "Thin-plate spline interpolant"),
-    "lssvr-ga": Entry("lssvr:GaussianLSSVR", {}, "Least-squares SVR, Gaussian kernel"),
-    "lssvr-sp": Entry("lssvr:SplineLSSVR", {}, "Least-squares SVR, linear spline kernel"),
+    "krg-ga": Entry(
+        "kernel.kriging:Kriging", {"kernel": "gaussian"}, "Kriging, Gaussian correlation"
+    ),
+    "krg-sp": Entry(
+        "kernel.kriging:Kriging", {"kernel": "spline"}, "Kriging, cubic spline correlation"
+    ),
+    "rbf-ga": Entry("kernel.rbf:GaussianRBF", {}, "Gaussian radial basis interpolant"),
+    "rbf-sp": Entry("kernel.rbf:ThinPlateRBF", {}, "Thin-plate spline interpolant"),
+    "lssvr-ga": Entry("kernel.lssvr:GaussianLSSVR", {}, "Least-squares SVR, Gaussian kernel"),
+    "lssvr-sp": Entry("kernel.lssvr:SplineLSSVR", {}, "Least-squares SVR, linear spline kernel"),
     "krg-hdmr": Entry("hdmr:CutHDMR", {"component": "kriging"}, "Cut-HDMR by Kriging", True),
     "rbf-hdmr": Entry("hdmr:CutHDMR", {"component": "rbf"}, "Cut-HDMR by RBF", True),
     "svr-hdmr": Entry("hdmr:CutHDMR", {"component": "lssvr"}, "Cut-HDMR by LSSVR", True),

@@ -11,8 +11,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from surrobench.arrays import Array, range_of
 from surrobench.errors import InputError
 from surrobench.models import FEWEST_ROWS
-from surrobench.models.scaling import learn_scaling
-from surrobench.problems.twins import twin_labels
+from surrobench.predictors.scaling import learn_scaling
+from surrobench.validation.twins import twin_labels
 
 
 def _offered(hook: str) -> Callable[[Any], Any]:

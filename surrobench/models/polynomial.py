@@ -11,7 +11,7 @@ from sklearn.utils._param_validation import Interval
 from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.models.base import Surrogate
-from surrobench.models.equation import Factor, Levels, write_equation
+from surrobench.predictors.equation import Factor, Levels, write_equation
 
 CENTRE = 0.5
 MOST_ENTRIES = 250_000_000  # of the rows × terms matrix; a fit holds about three such

@@ -11,11 +11,11 @@ import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.errors import InputError, unknown
+from surrobench.execution.user_code import UserCode, find_code
 from surrobench.metrics import rms
 from surrobench.models import MODELS, make_model
-from surrobench.problems.folds import held_out
-from surrobench.problems.user_code import UserCode, find_code
 from surrobench.seeds import key_of
+from surrobench.validation.folds import held_out
 
 if TYPE_CHECKING:
     from surrobench.config.schema import ModelSpec

@@ -16,11 +16,13 @@ from sklearn.base import BaseEstimator
 import surrobench
 from surrobench.arrays import Array
 from surrobench.errors import InputError, unknown
-from surrobench.execution.files import replace_file
+from surrobench.store.files import replace_file
 
 FORMAT = "surrobench model"
 FORMAT_VERSION = 1
-PACKAGE = "surrobench.models."
+PACKAGE = "surrobench."
+MOVED = {"scaling": "predictors.scaling", "gaussian_process": "predictors.gaussian_process"}
+MOVED |= {name: f"models.kernel.{name}" for name in ("kriging", "rbf", "lssvr")}
 ONLY_BUILT_IN = "only surrobench's own models can be saved, since a model file holds no code"
 
 
@@ -63,7 +65,7 @@ def _with_categories(model: Any, inputs: tuple[str, ...], levels: dict[str, Any]
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import FunctionTransformer
 
-    from surrobench.problems.tables.values import encode_inputs
+    from surrobench.tables.values import encode_inputs
 
     def encode(X: Any) -> Array:
         frame = X if hasattr(X, "columns") else pd.DataFrame(X, columns=inputs).infer_objects()
@@ -149,7 +151,9 @@ def _encode(value: Any, arrays: list[Array]) -> Any:
         return {"dict": _encode([list(item) for item in value.items()], arrays)}
     if not _is_storable(type(value)):
         raise InputError(ONLY_BUILT_IN)
-    name = f"{type(value).__module__.removeprefix(PACKAGE)}:{type(value).__name__}"
+    home = type(value).__module__.removeprefix(PACKAGE)
+    module = next((old for old, new in MOVED.items() if new == home), home.removeprefix("models."))
+    name = f"{module}:{type(value).__name__}"
     state = {
         key: _encode(part, arrays)
         for key, part in vars(value).items()
@@ -170,7 +174,7 @@ def _decode(value: Any, archive: Any) -> Any:
             return dict(_decode(items, archive))
         case {"object": name, "state": state}:
             module, _, attribute = name.partition(":")
-            cls = getattr(import_module(PACKAGE + module), attribute)
+            cls = getattr(import_module(PACKAGE + MOVED.get(module, f"models.{module}")), attribute)
             if not _is_storable(cls):
                 raise TypeError(name)
             built = object.__new__(cls)

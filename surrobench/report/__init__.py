@@ -4,7 +4,7 @@ import logging
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from surrobench.execution.folder import Folder
+    from surrobench.store.folder import Folder
 
 # Matplotlib logs about its font cache while it is imported.
 logging.getLogger("matplotlib").setLevel(logging.ERROR)

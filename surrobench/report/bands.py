@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 
 from surrobench.arrays import Array
 from surrobench.errors import InputError
-from surrobench.execution.files import replace_file
 from surrobench.report.layout import Panel, grid
 from surrobench.report.scales import Scale, linear_scale, named_scale
 from surrobench.report.style import INK, UNDATED, Look, fitted, house_style, looks_of, render
 from surrobench.report.words import error
+from surrobench.store.files import replace_file
 
 MOST_BANDS = 1000
 ENDS = ["minimum", "maximum"]

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from surrobench.analysis.ranks import EXACT, LEVEL
 from surrobench.report.charts.factors import by_level, costs
 from surrobench.report.charts.spread import repeated
 from surrobench.report.tables import OF_TABLES, SETTING, Tables
 from surrobench.report.words import counted, error, listed, number, seconds
 from surrobench.studies.results import SCENARIO
+from surrobench.validation.ranks import EXACT, LEVEL
 
 CHANGES = {"size": "size {} to {}", "noise": "noise {:g} to {:g}", "sampling": "design {} to {}"}
 

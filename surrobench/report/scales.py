@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator, NullLocator
 
-from surrobench.analysis.ranks import EXACT
 from surrobench.arrays import Array
 from surrobench.report.style import GREY, width_of
 from surrobench.report.words import SUPERSCRIPTS
+from surrobench.validation.ranks import EXACT
 
 LARGEST = {True: 1e100, False: 1e300}  # on a log axis and a linear one, lest the limits overflow
 MARGIN = 0.06

@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from surrobench.config.schema import ModelSpec
-from surrobench.execution.csv_text import read_result, to_csv
-from surrobench.execution.folder import Folder
+from surrobench.store.csv_text import read_result, to_csv
+from surrobench.store.folder import Folder
 from surrobench.studies.results import KEY, SCENARIO
 
 SETTING = ["sampling", "size", "noise"]

@@ -41,7 +41,7 @@ def run(
         out = default_folder(Path(config).stem)
     place = TemporaryDirectory() if out is None else nullcontext(out)
     with place as path, execute(plan, Path(path), jobs, scheduler, fresh) as folder:
-        from surrobench.execution.csv_text import read_result
+        from surrobench.store.csv_text import read_result
 
         warn_of_trouble(folder.manifest)
         return {

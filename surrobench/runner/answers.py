@@ -14,13 +14,14 @@ from surrobench.analysis.spans import find_extremes
 from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.metrics import extrapolation
-from surrobench.problems.dataset import Dataset, encode_inputs
-from surrobench.problems.problem import TableProblem
-from surrobench.problems.tables import find_column, read_table
-from surrobench.problems.tables.wording import listed
 from surrobench.runner.questions import Choice, Inquiry
 from surrobench.seeds import key_of
+from surrobench.studies.problem import TableProblem
 from surrobench.studies.sensitivity import table_indices
+from surrobench.tables.dataset import Dataset, encode_inputs
+from surrobench.tables.lookup import find_column
+from surrobench.tables.reader import read_table
+from surrobench.wording import listed
 
 log = logging.getLogger("surrobench")
 

@@ -13,11 +13,11 @@ from surrobench.config.schema import Config
 from surrobench.metrics import rms
 from surrobench.models import MODELS
 from surrobench.models.recipe import Recipe
-from surrobench.problems.problem import FunctionProblem, Problem, TableProblem
 from surrobench.runner.samples import Sample, points_and_values
 from surrobench.seeds import seed_of
 from surrobench.studies import studies_of, study
 from surrobench.studies.fit import Fit, fit_rows, model_seed
+from surrobench.studies.problem import FunctionProblem, Problem, TableProblem
 
 
 class Place(NamedTuple):

@@ -8,12 +8,12 @@ import numpy as np
 from surrobench.config.schema import MOST_INPUTS, DatasetSpec
 from surrobench.errors import InputError
 from surrobench.models import FEWEST_ROWS
-from surrobench.problems.dataset import Dataset, load_dataset
-from surrobench.problems.problem import TableProblem
-from surrobench.problems.tables import find_column
-from surrobench.problems.tables.wording import listed
-from surrobench.problems.target import Target
 from surrobench.seeds import digest, key_of
+from surrobench.studies.problem import TableProblem
+from surrobench.tables.dataset import Dataset, load_dataset
+from surrobench.tables.lookup import find_column
+from surrobench.tables.target import Target
+from surrobench.wording import listed
 
 log = logging.getLogger("surrobench")
 

@@ -7,16 +7,16 @@ from pathlib import Path
 
 from surrobench.config.schema import Config
 from surrobench.errors import InputError
-from surrobench.execution.folder import Folder, locked_folder
 from surrobench.execution.local import LocalPool
-from surrobench.execution.store import FILE_NAME, Store, open_store
 from surrobench.execution.tasks import Pool, Progress
 from surrobench.execution.versions import versions
-from surrobench.problems.problem import FunctionProblem
 from surrobench.runner.plan import Plan
 from surrobench.runner.work import Work
 from surrobench.seeds import key_of
+from surrobench.store.database import FILE_NAME, Store, open_store
+from surrobench.store.folder import Folder, locked_folder
 from surrobench.studies import TABLES, studies_of
+from surrobench.studies.problem import FunctionProblem
 
 log = logging.getLogger("surrobench")
 

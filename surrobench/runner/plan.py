@@ -13,10 +13,10 @@ from surrobench.designs import check_design
 from surrobench.errors import InputError, unknown
 from surrobench.execution.versions import code_key
 from surrobench.models.recipe import Recipe
-from surrobench.problems.problem import FunctionProblem, Problem, TableProblem
 from surrobench.runner.resolve import problems_of, recipes_of
 from surrobench.seeds import key_of
 from surrobench.studies import WITH_TRUTH, studies_of
+from surrobench.studies.problem import FunctionProblem, Problem, TableProblem
 from surrobench.studies.results import About, Row
 
 log = logging.getLogger("surrobench")

@@ -8,8 +8,8 @@ from surrobench.errors import InputError
 from surrobench.execution.tasks import Pool, Progress, Shared, Task, results_of
 from surrobench.metrics import extrapolation
 from surrobench.models.storage import ModelFile
-from surrobench.problems.tables.values import encode_inputs
 from surrobench.runner.answers import beside, changed_constants
+from surrobench.tables.values import encode_inputs
 
 BLOCK_ROWS = 4096
 

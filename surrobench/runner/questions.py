@@ -13,9 +13,9 @@ from surrobench.config.schema import Config, VerdictSettings
 from surrobench.execution.tasks import Pool, Progress, Shared, Task, results_of
 from surrobench.metrics import errors
 from surrobench.models.recipe import Recipe
-from surrobench.problems.problem import TableProblem
 from surrobench.runner.plan import applies, check_model
 from surrobench.studies.fit import fit_rows, folds_of, model_seed
+from surrobench.studies.problem import TableProblem
 
 log = logging.getLogger("surrobench")
 

@@ -9,14 +9,14 @@ from surrobench.arrays import Evaluate
 from surrobench.config import Origin
 from surrobench.config.schema import Config, DatasetSpec, FunctionSpec, ModelSpec
 from surrobench.errors import InputError, unknown
+from surrobench.execution.user_code import find_code
+from surrobench.functions import FUNCTIONS, SUITES, get_function
 from surrobench.models import MODELS
 from surrobench.models.recipe import Recipe, recipe_for
-from surrobench.problems.function import Function
-from surrobench.problems.functions import FUNCTIONS, SUITES, get_function
-from surrobench.problems.problem import FunctionProblem, Problem
-from surrobench.problems.simulators import Command, PythonFunction, command_key, file_key
-from surrobench.problems.user_code import find_code
 from surrobench.seeds import key_of
+from surrobench.simulators.function import Function
+from surrobench.simulators.programs import Command, PythonFunction, command_key, file_key
+from surrobench.studies.problem import FunctionProblem, Problem
 
 MOST_UNCERTAIN_BY_DEFAULT = 4
 
@@ -92,7 +92,7 @@ def _own_function(spec: FunctionSpec, folder: Path) -> tuple[Evaluate, str]:
     if spec.python:
         code = find_code(spec.python, folder)
         return PythonFunction(code), code.key
-    from surrobench.problems.formula import parse_formula
+    from surrobench.simulators.formula import parse_formula
 
     return parse_formula(spec.formula or "", inputs), key_of("formula", spec.formula)
 

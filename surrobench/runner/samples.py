@@ -7,8 +7,8 @@ import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.config.schema import Config
-from surrobench.problems.problem import FunctionProblem
 from surrobench.seeds import key_of, seed_of
+from surrobench.studies.problem import FunctionProblem
 
 WITHOUT_RANDOMNESS = ("hss-plain",)
 SLOW_DESIGNS = ("maximin",)

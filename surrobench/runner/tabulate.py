@@ -5,10 +5,10 @@ from functools import cache
 from typing import Any
 
 from surrobench.config.schema import Config
-from surrobench.execution.csv_text import to_csv
-from surrobench.execution.folder import Folder
-from surrobench.execution.store import Store
 from surrobench.seeds import key_of
+from surrobench.store.csv_text import to_csv
+from surrobench.store.database import Store
+from surrobench.store.folder import Folder
 from surrobench.studies import studies_of, study
 from surrobench.studies.results import About, Cell, Results, Row, Series
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from surrobench.execution.store import Store
 from surrobench.execution.tasks import Pool, Progress, Shared, Task
-from surrobench.problems.problem import FunctionProblem
 from surrobench.runner.plan import Entry, Plan, box_follows_design
 from surrobench.runner.samples import Sample, draw, testing_sample, training_sample
+from surrobench.store.database import Store
 from surrobench.studies import studies_of, study
+from surrobench.studies.problem import FunctionProblem
 
 CONFIG = Shared("config")
 

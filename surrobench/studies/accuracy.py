@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from surrobench.analysis.ranks import EXACT
 from surrobench.arrays import Array
 from surrobench.metrics import errors, rms, spread
 from surrobench.models import FEWEST_ROWS
 from surrobench.models.recipe import predict_folds
-from surrobench.problems.problem import TableProblem
 from surrobench.studies.fit import Fit
 from surrobench.studies.frames import standings, table
+from surrobench.studies.problem import TableProblem
 from surrobench.studies.results import KEY, Cell, Results, Series
+from surrobench.validation.ranks import EXACT
 
 METRICS = ["rmse", "nrmse", "nmax", "r2", "ngmse"]
 SUMMARY = [f"nrmse_{name}" for name in ("mean", "std", "median", "min", "max", "low", "high")]

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from surrobench.analysis.ranks import LEVEL, floored, friedman_test, holm, rank
 from surrobench.studies.frames import table
 from surrobench.studies.pairs import Difference, Error, difference, nrmse, paired
 from surrobench.studies.results import SCENARIO, Results, Series, by_scenario
 from surrobench.studies.span import span_error
+from surrobench.validation.ranks import LEVEL, floored, friedman_test, holm, rank
 
 RANKED = {"nrmse": "rank", "span_rmse": "span", "sobol_rmse": "sobol_error"}
 TESTED: dict[str, Error] = {"nrmse": nrmse, "span_rmse": lambda cell: span_error(cell)[1]}

@@ -10,9 +10,9 @@ from surrobench.arrays import Array
 from surrobench.config.schema import Config
 from surrobench.errors import InputError
 from surrobench.models.recipe import Recipe, predict_folds
-from surrobench.problems.folds import held_out
-from surrobench.problems.problem import Problem, TableProblem
 from surrobench.seeds import seed_of
+from surrobench.studies.problem import Problem, TableProblem
+from surrobench.validation.folds import held_out
 
 
 @dataclass(frozen=True)

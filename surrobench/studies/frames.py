@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from surrobench.analysis.ranks import EXACT, rank
 from surrobench.arrays import Array
 from surrobench.studies.results import SCENARIO
+from surrobench.validation.ranks import EXACT, rank
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> pd.DataFrame:

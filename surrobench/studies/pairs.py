@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from surrobench.analysis.ranks import corrected_t_test, floored, signed_rank_test
 from surrobench.arrays import Array
 from surrobench.studies.results import Cell, Series
+from surrobench.validation.ranks import corrected_t_test, floored, signed_rank_test
 
 Error = Callable[[Cell], float]  # without units
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from surrobench.arrays import from_unit
-from surrobench.problems.problem import FunctionProblem
 from surrobench.studies.fit import Fit
 from surrobench.studies.frames import stacked
+from surrobench.studies.problem import FunctionProblem
 from surrobench.studies.results import KEY, Results
 
 GRID_SIDE = 25

@@ -11,10 +11,10 @@ from surrobench.analysis.intervals import surrogate_indices
 from surrobench.arrays import Array
 from surrobench.config.schema import Config
 from surrobench.metrics import rms
-from surrobench.problems.problem import FunctionProblem, TableProblem
 from surrobench.seeds import seed_of
 from surrobench.studies.fit import Fit
 from surrobench.studies.frames import stacked, standings, table
+from surrobench.studies.problem import FunctionProblem, TableProblem
 from surrobench.studies.results import KEY, Results, Series
 
 COLUMNS = ["index", "inputs", "value", "low", "high"]

@@ -10,10 +10,10 @@ from surrobench.analysis import spans
 from surrobench.arrays import Array, range_of
 from surrobench.config.schema import Config, SpanSettings
 from surrobench.metrics import rms
-from surrobench.problems.problem import FunctionProblem, Problem, TableProblem
 from surrobench.seeds import seed_of
 from surrobench.studies.fit import Fit
 from surrobench.studies.frames import stacked, standings, table
+from surrobench.studies.problem import FunctionProblem, Problem, TableProblem
 from surrobench.studies.results import KEY, Cell, Results, Series
 
 COLUMNS = ["concept", "minimum", "maximum", "span", "optimum_proven", "true_span"]

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from surrobench.analysis.ranks import EXACT, LEVEL, holm, rank
 from surrobench.arrays import Array
 from surrobench.metrics import errors
 from surrobench.models import FEWEST_ROWS
 from surrobench.models.recipe import predict_folds
-from surrobench.problems.problem import TableProblem
 from surrobench.seeds import seed_of
 from surrobench.studies.fit import Fit, folds_of
 from surrobench.studies.frames import stacked, table
 from surrobench.studies.pairs import difference
+from surrobench.studies.problem import TableProblem
 from surrobench.studies.results import KEY, About, Results, Series, by_scenario
+from surrobench.validation.ranks import EXACT, LEVEL, holm, rank
 
 SHARES = (0.25, 0.5)  # of the training rows, for the learning curve
 WORTHWHILE_GAIN = 0.1  # of the error, from twice the rows

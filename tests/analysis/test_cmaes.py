@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from surrobench.analysis import cmaes
-from surrobench.analysis.landscape import Landscapes
+from surrobench.search import cmaes
+from surrobench.search.landscape import Landscapes
 
 cma = pytest.importorskip("cma")
 

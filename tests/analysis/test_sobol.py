@@ -10,7 +10,7 @@ from surrobench.analysis import interaction, sobol
 from surrobench.analysis.interaction import interaction_order
 from surrobench.analysis.sobol import estimate_indices
 from surrobench.errors import InputError
-from surrobench.problems.functions import SUITES
+from surrobench.functions import SUITES
 
 ISHIGAMI = sb.get_function("ishigami")
 both_analyses = pytest.mark.parametrize("analyse", [estimate_indices, interaction_order])

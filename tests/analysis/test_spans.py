@@ -9,7 +9,7 @@ from sklearn.linear_model import LinearRegression
 
 import surrobench as sb
 from benchmarks.check_spans import points_in, shortfall
-from surrobench.analysis import blackbox
+from surrobench import arrays
 from surrobench.analysis.spans import find_extremes, most_calls, true_extremes
 from surrobench.errors import InputError
 
@@ -112,7 +112,7 @@ def test_small_batches_change_nothing(optimizer, monkeypatch):
     f, sizes = sb.get_function("hs45"), []
     problem = points_in(f, 6, 0)[[0, 1, 2, 3, 4, 5, 0]], [0, 2], f.bounds[[0, 2]], optimizer, 60
     whole = sb.spans(f, *problem)
-    monkeypatch.setattr(blackbox, "BATCH_NUMBERS", 2000)
+    monkeypatch.setattr(arrays, "BATCH_NUMBERS", 2000)
     assert sb.spans(lambda X: sizes.append(X.size) or f(X), *problem).equals(whole)
     assert max(sizes) <= 2000
 

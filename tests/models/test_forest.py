@@ -8,7 +8,7 @@ from surrobench.metrics import errors
 from surrobench.models.forest import Forest
 from surrobench.models.forest import model as forest_module
 from surrobench.models.forest.growing import Grower, flatten
-from surrobench.problems.folds import assign_folds
+from surrobench.validation.folds import assign_folds
 
 GROWER = Grower(node_size=5, rows_per_tree=20_000, seed=3)
 

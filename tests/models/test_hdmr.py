@@ -9,11 +9,11 @@ from scipy.stats import gmean
 
 from benchmarks import check_hdmr
 from surrobench.errors import InputError
+from surrobench.functions import get_function
 from surrobench.metrics import errors
 from surrobench.models import make_model
 from surrobench.models.hdmr import CutHDMR
 from surrobench.models.storage import load, save
-from surrobench.problems.functions import get_function
 
 pytestmark = pytest.mark.filterwarnings("error")
 COMPONENTS = ["kriging", "rbf", "lssvr"]

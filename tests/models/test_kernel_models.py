@@ -11,9 +11,10 @@ from scipy.spatial.distance import cdist
 from benchmarks.yardstick import analytic_problem
 from surrobench.errors import InputError
 from surrobench.metrics import errors, rms
-from surrobench.models import kernels, make_model
-from surrobench.models.kernel_system import RidgePath, solve
-from surrobench.models.line_search import best_scale
+from surrobench.models import make_model
+from surrobench.models.kernel.line_search import best_scale
+from surrobench.models.kernel.system import RidgePath, solve
+from surrobench.predictors import kernels
 
 pytestmark = pytest.mark.filterwarnings("error")
 

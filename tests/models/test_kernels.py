@@ -9,7 +9,7 @@ from scipy.integrate import quad
 from scipy.spatial.distance import cdist
 from scipy.special import xlogy
 
-from surrobench.models import kernels
+from surrobench.predictors import kernels
 
 A, B = np.random.default_rng(0).random((2, 23, 3))
 THETA = np.array([0.2, 1.0, 3.0])

@@ -12,7 +12,7 @@ from benchmarks.yardstick import analytic_problem
 from surrobench.errors import InputError
 from surrobench.metrics import errors
 from surrobench.models import make_model
-from surrobench.models.likelihood import Likelihood
+from surrobench.models.kernel.likelihood import Likelihood
 
 rng = np.random.default_rng(0)
 X = np.vstack([np.zeros(3), np.ones(3), rng.random((38, 3))])

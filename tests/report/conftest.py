@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import surrobench
-from surrobench.execution.folder import Folder
 from surrobench.report import write_report
+from surrobench.store.folder import Folder
 from tests.report.samples import FUNCTION, INPUT, MODEL, TARGET
 
 

@@ -4,11 +4,11 @@ import html
 import re
 import shutil
 
-from surrobench.execution.csv_text import read_result, to_csv
-from surrobench.execution.folder import Folder
 from surrobench.report.charts import charts_of
 from surrobench.report.style import house_style
 from surrobench.report.tables import Tables
+from surrobench.store.csv_text import read_result, to_csv
+from surrobench.store.folder import Folder
 
 TARGET = "<b>life</b>"
 INPUT = "<img src=x>$T_{$温"

@@ -2,10 +2,10 @@
 
 import pytest
 
-from surrobench.execution.folder import Folder
 from surrobench.report.findings import findings_of
 from surrobench.report.tables import Tables
 from surrobench.report.words import number
+from surrobench.store.folder import Folder
 from tests.report.samples import MODEL, copied, table
 
 

@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
-from surrobench.execution.folder import Folder
 from surrobench.report.latex import escaped, to_latex
 from surrobench.report.scores import Entry, Score, Sheet, scores_of
 from surrobench.report.tables import Tables
+from surrobench.store.folder import Folder
 from tests.report.samples import MODEL, table
 
 AWKWARD = ["[a]", "*b", r"\input{x}", "a_b%", "$x^2$ & ~y #1", "<b>|--`", "σ Δ é\nnext"]

@@ -11,12 +11,12 @@ import pandas as pd
 import pytest
 
 import surrobench
-from surrobench.execution.csv_text import to_csv
-from surrobench.execution.folder import Folder
-from surrobench.execution.store import FILE_NAME, open_store
 from surrobench.report import tables as reading
 from surrobench.report import write_report
 from surrobench.runner.driver import rebuild
+from surrobench.store.csv_text import to_csv
+from surrobench.store.database import FILE_NAME, open_store
+from surrobench.store.folder import Folder
 from surrobench.studies.results import KEY
 from tests.report.samples import INPUT, MODEL, TARGET, copied, table, text_of
 
@@ -48,7 +48,7 @@ def test_another_process_with_its_own_settings_writes_the_same_bytes_quietly(stu
     folder = copied(study, tmp_path)
     (tmp_path / "matplotlibrc").write_text("font.size: 30\ntext.usetex: True\nsavefig.bbox: tight")
     code = (
-        "import sys, pathlib, surrobench.report, surrobench.execution.folder as f;"
+        "import sys, pathlib, surrobench.report, surrobench.store.folder as f;"
         "assert not {'matplotlib', 'pandas'} & set(sys.modules);"
         "surrobench.report.write_report(f.Folder(pathlib.Path('copy')), export=True);"
         "assert 'matplotlib.pyplot' not in sys.modules"

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from surrobench.errors import InputError
-from surrobench.problems.formula import parse_formula
-from surrobench.problems.simulators import Command
+from surrobench.simulators.formula import parse_formula
+from surrobench.simulators.programs import Command
 from tests.commands import lines_in, run_config
 
 INPUTS = {"a": [0, 1], "b": [0, 5]}

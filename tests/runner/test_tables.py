@@ -9,8 +9,8 @@ from scipy import stats
 from sklearn.linear_model import LinearRegression
 
 import surrobench as sb
-from surrobench.problems.folds import held_out
 from surrobench.seeds import seed_of
+from surrobench.validation.folds import held_out
 from tests.commands import repeatable_tables
 
 SQUARE = {"name": "square", "formula": "x**2", "inputs": {"x": [-1, 1]}}

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from surrobench.analysis.ranks import corrected_t_test, friedman_test, holm, rank
 from surrobench.config.schema import Config
 from surrobench.studies import accuracy, comparison
 from surrobench.studies.results import About, Cell, Results, Row, Series
+from surrobench.validation.ranks import corrected_t_test, friedman_test, holm, rank
 
 CHECKS = pd.read_csv(Path(__file__).parents[1] / "data" / "rank_checks.csv")
 

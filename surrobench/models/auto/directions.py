@@ -3,8 +3,8 @@
 import numpy as np
 
 from surrobench.arrays import Array
-from surrobench.models.gaussian_process import condition
-from surrobench.models.kernels import gaussian
+from surrobench.predictors.gaussian_process import condition
+from surrobench.predictors.kernels import gaussian
 
 THETAS = np.geomspace(1.5, 0.4, 14)  # one for each round, on points of total variance 1
 NUGGET = 0.005

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from surrobench.arrays import Array
-from surrobench.models.kernels import compiled
+from surrobench.predictors.kernels import compiled
 
 
 def legendre_table(U: Array, degree: int) -> Array:

@@ -11,7 +11,7 @@ from surrobench.models.auto.legendre import term_values
 from surrobench.models.auto.structure import Structure
 from surrobench.models.auto.tuning import Tuned
 from surrobench.models.auto.warps import unlink
-from surrobench.models.gaussian_process import Process, error_covariance
+from surrobench.predictors.gaussian_process import Process, error_covariance
 
 BLOCK = 128  # points whose covariances are formed at once, to get their diagonal
 

@@ -13,7 +13,7 @@ distance sqrt(Δ² + 1/ε), so it is always positive definite.
 import numpy as np
 
 from surrobench.arrays import Array
-from surrobench.models.kernels import compiled, exponentiate
+from surrobench.predictors.kernels import compiled, exponentiate
 
 
 def product_kernel(shape: Array, A: Array, B: Array | None = None) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from surrobench.arrays import Array
-from surrobench.models.kernels import compiled
+from surrobench.predictors.kernels import compiled
 
 EXACT = 1e-22  # an unexplained share of the variance that is only rounding
 PATIENCE = 40  # terms in a row that may fail to pay for themselves

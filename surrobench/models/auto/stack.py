@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from surrobench.arrays import Array
-from surrobench.models.gaussian_process import TINY
+from surrobench.predictors.gaussian_process import TINY
 
 RIDGE = 0.1  # as if this share of each member's residuals were its own, which evens the shares
 LEAST_SHARE = 0.08

@@ -15,7 +15,7 @@ from surrobench.models.auto.priors import Beliefs
 from surrobench.models.auto.slopes import slopes
 from surrobench.models.auto.structure import Runs, Structure
 from surrobench.models.auto.warps import unlink
-from surrobench.models.gaussian_process import TINY, Process, condition, deviance_slopes
+from surrobench.predictors.gaussian_process import TINY, Process, condition, deviance_slopes
 
 SETTLED = 0.3  # a gain in deviance that is not worth another step
 RETRIES = 4

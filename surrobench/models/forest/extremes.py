@@ -11,7 +11,7 @@ from surrobench.jit import jit
 from surrobench.models.climbing import climb
 from surrobench.models.forest.branching import highest_cell
 from surrobench.models.forest.trees import Trees
-from surrobench.models.scaling import Scaling
+from surrobench.predictors.scaling import Scaling
 
 MOST_WORK = 200_000_000  # nodes × trees × uncertain inputs, after which an extreme is not proven
 

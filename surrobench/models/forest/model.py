@@ -13,8 +13,8 @@ from surrobench.models.base import Surrogate
 from surrobench.models.forest.extremes import find_extremes
 from surrobench.models.forest.growing import Grower
 from surrobench.models.forest.trees import Trees
-from surrobench.problems.folds import assign_folds
-from surrobench.problems.twins import twin_labels
+from surrobench.validation.folds import assign_folds
+from surrobench.validation.twins import twin_labels
 
 TREE_COUNTS = list(range(10, 131, 10))
 UNTUNED_TREES = 500

@@ -7,11 +7,11 @@ import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.metrics import rms
-from surrobench.models.kernel_model import KernelModel
-from surrobench.models.kriging import Kriging
-from surrobench.models.lssvr import GaussianLSSVR
-from surrobench.models.rbf import GaussianRBF
-from surrobench.models.scaling import Scaling
+from surrobench.models.kernel.expansion import KernelModel
+from surrobench.models.kernel.kriging import Kriging
+from surrobench.models.kernel.lssvr import GaussianLSSVR
+from surrobench.models.kernel.rbf import GaussianRBF
+from surrobench.predictors.scaling import Scaling
 
 FEWEST_POINTS_TO_TUNE = 6
 FLAT_THETA = 0.2  # the fit is then close to the polynomial of least degree

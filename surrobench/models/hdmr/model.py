@@ -13,7 +13,7 @@ from surrobench.models.base import FEWEST_ROWS, Surrogate
 from surrobench.models.hdmr.learners import LEARNERS
 from surrobench.models.hdmr.refinement import TO_BUDGET, TO_CONVERGENCE, Refinement
 from surrobench.models.hdmr.runs import CENTRE, Runs
-from surrobench.models.scaling import Scaling
+from surrobench.predictors.scaling import Scaling
 
 CAP_PER_INPUT = 200
 CAP_PER_PAIR = 20

@@ -12,8 +12,8 @@ import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.models.climbing import climb
-from surrobench.models.equation import Term
 from surrobench.models.mars.terms import Terms, factor_values
+from surrobench.predictors.equation import Term
 
 MOST_ENTRIES = 2_000_000  # of all tables for one row; beyond it, extremes are not proven
 

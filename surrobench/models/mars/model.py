@@ -9,13 +9,13 @@ from sklearn.utils._param_validation import Interval, StrOptions
 
 from surrobench.arrays import Array
 from surrobench.models.base import Surrogate
-from surrobench.models.equation import Levels, write_equation
 from surrobench.models.mars.extremes import find_extremes
 from surrobench.models.mars.forward import EXACT, Search
 from surrobench.models.mars.pruning import gcv, prune
 from surrobench.models.mars.terms import Terms
-from surrobench.problems.folds import assign_folds
-from surrobench.problems.twins import twin_labels
+from surrobench.predictors.equation import Levels, write_equation
+from surrobench.validation.folds import assign_folds
+from surrobench.validation.twins import twin_labels
 
 DEGREES = (1, 2, 3, 4)
 FOLDS = 10

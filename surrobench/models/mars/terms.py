@@ -7,7 +7,7 @@ from numba.extending import register_jitable
 
 from surrobench.arrays import Array
 from surrobench.jit import jit
-from surrobench.models.equation import Factor, Term
+from surrobench.predictors.equation import Factor, Term
 
 BLOCK = 256
 

@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from surrobench.analysis.ranks import EXACT, LEVEL
 from surrobench.arrays import Array
 from surrobench.report.layout import LINE, WIDTH, Chart, add_axes
 from surrobench.report.scales import Scale
@@ -16,6 +15,7 @@ from surrobench.report.style import FONT_SIZE, GREY, INK, Look, fitted, width_of
 from surrobench.report.tables import Tables
 from surrobench.report.words import counted, error, first_of
 from surrobench.studies.results import SCENARIO
+from surrobench.validation.ranks import EXACT, LEVEL
 
 MOST_PROBLEMS = 60
 PALEST = 1e-5  # so that a nearly exact fit leaves the others their range of shades

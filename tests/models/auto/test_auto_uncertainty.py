@@ -10,7 +10,7 @@ from surrobench.models.auto.sobol import sobol_indices
 from surrobench.models.auto.structure import Runs, Structure
 from surrobench.models.auto.trend import find_trend
 from surrobench.models.auto.tuning import untuned
-from surrobench.models.gaussian_process import error_covariance
+from surrobench.predictors.gaussian_process import error_covariance
 
 
 def bumpy(X):

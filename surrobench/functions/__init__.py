@@ -1,0 +1,63 @@
+"""The catalogue of test functions, and the suites drawn from it."""
+
+from collections.abc import Sequence
+from numbers import Integral
+
+import numpy as np
+
+from surrobench.designs import MOST_INPUTS
+from surrobench.errors import InputError, unknown
+from surrobench.functions import (
+    classics,
+    hock_schittkowski,
+    physical,
+    scalable,
+    schittkowski,
+)
+from surrobench.functions.entry import Entry
+from surrobench.simulators.function import Function
+
+FUNCTIONS = {
+    entry.name: entry
+    for source in (hock_schittkowski, schittkowski, scalable, physical, classics)
+    for entry in source.ENTRIES
+}
+
+SUITES = {
+    "chen2019": (
+        *("tp394", "hs112", "hs110", "hs119", "tp282", "tp288", "tp291"),  # low interaction
+        *("tp283", "tp303", "zakharov", "ackley", "sobol_g"),  # high interaction
+    ),
+    "dasari2020": (
+        *("hs1", "hs12", "hs45"),  # polynomial
+        *("hs5", "hs9", "jin6", "cheng_sandu", "ishigami"),  # periodic
+        *("hs73", "hs95"),  # linear
+    ),
+}
+
+
+def get_function(name: str, dim: int | None = None) -> Function:
+    """A function of the catalogue. `dim` changes the number of inputs of a scalable one."""
+    if name in SUITES:
+        raise InputError(f"{name} is a suite, not one function; it has {', '.join(SUITES[name])}")
+    if name not in FUNCTIONS:
+        raise unknown("function", name, FUNCTIONS)
+    entry = FUNCTIONS[name]
+    box = entry.box if dim is None else _box_in(dim, entry)
+    inputs = tuple(f"x{i + 1}" for i in range(len(box)))
+    bounds = np.array(box, dtype=float)
+    return Function(name, entry.evaluate, bounds, inputs, entry.tags, entry.source)
+
+
+def _box_in(dim: int, entry: Entry) -> Sequence[tuple[float, float]]:
+    if isinstance(dim, bool) or not isinstance(dim, Integral):
+        raise InputError(f"dim must be a whole number, not {dim!r}")
+    if dim == entry.dim:
+        return entry.box
+    if entry.least_dim is None:
+        raise InputError(f"{entry.name} has a fixed dim of {entry.dim}, so it cannot be {dim}")
+    if not entry.least_dim <= dim <= MOST_INPUTS:
+        raise InputError(
+            f"{entry.name} takes a dim from {entry.least_dim} to {MOST_INPUTS}, not {dim}"
+        )
+    return [entry.box[0]] * dim

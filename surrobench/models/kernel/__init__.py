@@ -1,0 +1,1 @@
+"""Kriging, radial basis interpolants and LSSVR."""

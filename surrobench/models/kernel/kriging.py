@@ -1,0 +1,96 @@
+"""Ordinary Kriging."""
+
+import numpy as np
+from sklearn.utils._param_validation import StrOptions
+
+from surrobench.arrays import Array
+from surrobench.errors import InputError
+from surrobench.models.kernel.expansion import NOT_NEGATIVE, POSITIVE, KernelModel
+from surrobench.models.kernel.likelihood import CORRELATIONS, Likelihood
+from surrobench.models.kernel.likelihood_search import Search, least_nugget
+from surrobench.predictors import gaussian_process as gp
+
+
+class Kriging(KernelModel):
+    """A Gaussian process with a constant mean; θ and the nugget maximise the likelihood.
+
+    `theta` is one number for all inputs, or one for each, on the unit cube. `nugget` is the
+    variance of the noise over that of the process.
+    """
+
+    _parameter_constraints = {
+        "kernel": [StrOptions(set(CORRELATIONS))],
+        "theta": [POSITIVE, "array-like", None],
+        "nugget": [NOT_NEGATIVE, None],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        kernel: str = "gaussian",
+        theta: float | list[float] | None = None,
+        nugget: float | None = None,
+        random_state: int | None = None,
+    ) -> None:
+        self.kernel = kernel
+        self.theta = theta
+        self.nugget = nugget
+        self.random_state = random_state
+
+    def check(self, rows: int, inputs: int) -> None:
+        super().check(rows, inputs)
+        if self.theta is None:
+            return
+        theta = np.asarray(self.theta, dtype=object)
+        numbers = all(NOT_NEGATIVE.is_satisfied_by(value) for value in theta.flat)
+        if not (numbers and theta.ndim <= 1 and theta.any()):
+            raise InputError(f"theta must hold numbers from 0 to 1e30, not all 0: {self.theta}")
+
+    def _fit(self, U: Array, z: Array) -> None:
+        theta, nugget, process = self._given_theta(U.shape[1]), self.nugget, None
+        if theta is None or nugget is None:
+            best = Search(Likelihood(self.kernel, U, z), theta, nugget).best()
+            values = np.exp(best.x)
+            theta, nugget, process = values[:-1], float(values[-1]), best.process
+        nugget = max(nugget, least_nugget(len(z)))
+        while process is None:
+            process = gp.condition(CORRELATIONS[self.kernel](theta, U), z, nugget)
+            nugget *= 1 if process else 10
+        self.theta_, self.nugget_, self.process_ = theta, nugget, process
+        self.points_, self.weights_, self.offset_ = U, process.weights, process.mean
+        if self.theta is None:
+            self.chosen_["theta"] = self._per_input(theta).tolist()
+        if self.nugget is None:
+            self.chosen_["nugget"] = nugget
+
+    def _given_theta(self, columns: int) -> Array | None:
+        if self.theta is None:
+            return None
+        theta = np.array(self.theta, dtype=float).ravel()
+        if len(theta) in (1, columns):
+            return theta * np.ones(columns)
+        if len(theta) == self.n_features_in_:
+            return theta[self.scaling_.source]
+        raise InputError(
+            f"theta has {len(theta)} values; give one, or one for each of the "
+            f"{self.n_features_in_} inputs"
+        )
+
+    def _per_input(self, theta: Array) -> Array:
+        """With 0 for inputs that were set aside. A categorical input keeps a value a level."""
+        if not np.isnan(self.scaling_.level).all():
+            return theta
+        return np.bincount(self.scaling_.source, theta, minlength=self.n_features_in_)
+
+    def _kernel(self, U: Array) -> Array:
+        return CORRELATIONS[self.kernel](self.theta_, U, self.points_)
+
+    def _std(self, U: Array) -> Array:
+        return np.sqrt(self._from_kernel(U, lambda r: gp.error_variance(self.process_, r)))
+
+    def _covariance(self, A: Array, B: Array) -> Array:
+        between = CORRELATIONS[self.kernel](self.theta_, A, B)
+        return gp.error_covariance(self.process_, self._kernel(A), self._kernel(B), between)
+
+    def _leave_one_out(self) -> Array:
+        return gp.leave_one_out(self.process_)

@@ -1,0 +1,1 @@
+"""What a fit yields: plain records, and the arithmetic that predicts from them."""

@@ -1,0 +1,1 @@
+"""Optimisers of cheap functions, which advance many searches at once."""

@@ -1,0 +1,1 @@
+"""Points in, runs out: formulas, Python code and programs."""

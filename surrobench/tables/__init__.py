@@ -1,0 +1,1 @@
+"""Users' tables: read, audited and turned into runs."""

@@ -1,0 +1,169 @@
+"""Which columns serve as inputs, and which are set aside and why."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from surrobench.arrays import Array
+from surrobench.errors import InputError
+from surrobench.tables.audit.dependence import find_copies
+from surrobench.tables.audit.families import labels_of
+from surrobench.tables.audit.fits import Regressions, chance_of, sample_rows
+from surrobench.tables.lookup import folded, place_of
+from surrobench.tables.reader.numbers import is_missing, is_number
+from surrobench.tables.values import (
+    encode_inputs,
+    is_text,
+    labels_in,
+    levels_in,
+    numbers_in,
+)
+
+FEW_LEVELS = 20
+MOST_LEVELS = 200
+_THING = r"(run|case|sample|sim|simulation|job|design|trial|experiment|exp|row|point|test|dp|model)"
+_COUNTER = r"(id|no|nr|num|number|index|idx|#)"
+ID_NAME = re.compile(rf"({_THING}[ _-]?)?{_COUNTER}\.?|{_THING}|.*[ _]id|unnamed: \d+|name|label")
+MEASUREMENT = re.compile(r"[$€£]\s*-?\d[\d.,]*|[-+]?\d[\d.,]*(\s*[%°€]\w?|\s+[^\W\d][\w/^]{0,4})")
+CATEGORY_HINT = "; mend it or, if the column holds categories, name it as categorical"
+
+
+@dataclass
+class Columns:
+    X: Array
+    inputs: list[str]
+    levels: dict[str, tuple[str, ...]]
+    aside: dict[str, str] = field(default_factory=dict)  # name -> what it is instead
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def categorical(self) -> list[int]:
+        return [at for at, name in enumerate(self.inputs) if name in self.levels]
+
+    def set_aside(self, reasons: dict[str, str]) -> None:
+        if reasons:
+            self.X = self.X[:, [name not in reasons for name in self.inputs]]
+            self.inputs = [name for name in self.inputs if name not in reasons]
+            self.aside |= reasons
+
+
+def choose_inputs(
+    frame: pd.DataFrame, candidates: list[str], named: bool, categorical: list[str], Y: Array
+) -> Columns:
+    """Sort the candidates. If the user `named` them, only constants are set aside."""
+    aside, levels = {}, {}
+    for name in candidates:
+        column = frame[name]
+        if not is_text(column) and name not in categorical:
+            if column.isna().all() and not named:
+                aside[name] = "empty"
+            elif (column == column.iloc[0]).all():
+                aside[name] = "constant"
+            continue
+        found = levels_in(column)
+        if len(found) < 2 and column.nunique(dropna=False) == 1:
+            aside[name] = "constant" if found else "empty"
+        elif name in categorical:
+            levels[name] = found
+        elif not named and ID_NAME.fullmatch(name.lower()) and len(found) > len(column) / 2:
+            aside[name] = "labels"
+        elif _holds_numbers(frame, name, found, named):
+            continue
+        elif named or 1 < len(found) <= min(FEW_LEVELS, max(len(column) / 2, 2)):
+            _check_spellings(frame, name, found)
+            levels[name] = found
+        else:
+            aside[name] = "labels"
+    for name, found in levels.items():
+        if len(found) > MOST_LEVELS:
+            raise InputError(f"{name!r} has {len(found):,} categories; the limit is {MOST_LEVELS}")
+    inputs = [name for name in candidates if name not in aside]
+    columns = Columns(encode_inputs(frame, inputs, levels, ""), inputs, levels, aside)
+    if not named:
+        _set_aside_run_numbers(columns, Y)
+        copies = find_copies(columns.X, columns.categorical)
+        names = columns.inputs
+        columns.set_aside({names[at]: f"a copy of {names[of]}" for at, of in copies.items()})
+    return columns
+
+
+def is_label(column: pd.Series) -> bool:
+    return is_text(column) or bool(ID_NAME.fullmatch(str(column.name).lower()))
+
+
+def _holds_numbers(frame: pd.DataFrame, name: str, levels: tuple[str, ...], named: bool) -> bool:
+    """Whether a column read as text is one of numbers. If it has a stray word, it is refused."""
+    cells = [cell for cell in labels_in(frame[name].iloc[:1000]) if not is_missing(cell)]
+    if all(level.isdigit() for level in levels):
+        return named  # codes such as 007
+    if 2 * sum(map(is_number, cells)) >= max(len(cells), 1):
+        numbers_in(frame, name, hint=CATEGORY_HINT)
+        return True
+    if cells and all(map(MEASUREMENT.fullmatch, cells)):
+        raise InputError(
+            f"{place_of(frame, labels_in(frame[name]).index(cells[0]), name)}: {cells[0]!r} is a "
+            f"number with a unit{CATEGORY_HINT}"
+        )
+    return False
+
+
+def _check_spellings(frame: pd.DataFrame, name: str, levels: tuple[str, ...]) -> None:
+    spellings: dict[str, str] = {}
+    for level in levels:
+        other = spellings.setdefault(folded(level).rstrip("."), level)
+        if other != level:
+            cells = labels_in(frame[name])
+            rare, usual = sorted((level, other), key=cells.count)
+            raise InputError(
+                f"{place_of(frame, cells.index(rare), name)}: {rare!r} is nearly {usual!r}; spell "
+                "them alike or, if they do differ, name the column as categorical"
+            )
+
+
+def _set_aside_run_numbers(columns: Columns, Y: Array) -> None:
+    """A column that counts the rows may also be a swept input, so its name or effect must tell."""
+    for name in list(columns.inputs):
+        at = columns.inputs.index(name)
+        values = columns.X[:, at]
+        if name in columns.levels or len(columns.inputs) == 1 or (values[:50] % 1).any():
+            continue
+        if ID_NAME.fullmatch(name.lower()) and not (values % 1).any():
+            if len(np.unique(values)) > max(len(values) / 2, 2):
+                columns.set_aside({name: "a run number"})
+        elif values[0] in (0, 1) and _counts_up(values):
+            if _has_effect(columns.X, Y, at):
+                columns.notes.append(
+                    f"{name} counts the rows, but a target follows it, so it is kept as an input; "
+                    "ignore it if it is a run number."
+                )
+            else:
+                columns.set_aside({name: "a run number"})
+
+
+def _counts_up(values: Array) -> bool:
+    """In steps of 1, but for the gaps that failed runs leave."""
+    steps = np.diff(values)
+    return bool((steps >= 1).all() and not (steps % 1).any() and (steps == 1).mean() >= 0.7)
+
+
+def _has_effect(X: Array, Y: Array, column: int) -> bool:
+    others = np.delete(X, column, axis=1)
+    is_grid = all(len(np.unique(values[:5000])) <= len(X) / 2 for values in others.T)
+    if is_grid and labels_of(others).max() + 1 == len(X):
+        return False  # the counter stands in for the grid's slowest input
+    count = X.shape[1]
+    for y in Y.T:
+        rows = np.flatnonzero(np.isfinite(y))
+        rows = rows[sample_rows(len(rows))]
+        if len(rows) < count + 4:
+            return True  # too few rows to tell, and losing an input is the worse mistake
+        regressions = Regressions(np.c_[X[rows], y[rows]])
+        without = regressions.fit(count, set(range(count)) - {column}).unexplained
+        full = regressions.fit(count, range(count))
+        gain = min(without - full.unexplained, full.weights[column])
+        beside_others = chance_of(1 - gain / max(without, 1e-6), 1, len(rows) - count - 1)
+        if min(beside_others, regressions.fit(count, [column]).chance) < 1e-3:
+            return True
+    return False

@@ -1,0 +1,97 @@
+"""Inputs that determine each other, so that they cannot be varied one at a time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from surrobench.arrays import Array
+from surrobench.tables.audit.fits import (
+    Regressions,
+    are_stratified,
+    chance_of,
+    sample_rows,
+    standardised,
+)
+
+MOST_LEVELS = 30
+CHANCE_OF_A_FALSE_ALARM = 1e-4
+LINEAR_TOLERANCE = 1e-3  # of a column's variance, since files round their numbers
+SMOOTH_TOLERANCE = 0.05
+
+
+def find_copies(X: Array, categorical: Sequence[int]) -> dict[int, int]:
+    """For each column that repeats an earlier one, perhaps in other units, that earlier one."""
+    sample = standardised(X[sample_rows(len(X))])
+    copies: dict[int, int] = {}
+    for copy, original in np.argwhere(np.tril(np.abs(sample.T @ sample) > 1 - 1e-10, -1)).tolist():
+        if copy in copies or original in copies or {copy, original} & set(categorical):
+            continue
+        pair = standardised(X[:, [copy, original]])
+        if abs(pair[:, 0] @ pair[:, 1]) > 1 - 1e-10:
+            copies[copy] = original
+    return copies
+
+
+def dependent_sets(X: Array, categorical: Sequence[int]) -> list[list[int]]:
+    """Sets of columns tied by a linear or smooth relation, or coming in few combinations."""
+    sample = np.unique(X[sample_rows(len(X), 3000)], axis=0)
+    numeric = np.array([at for at in range(X.shape[1]) if at not in categorical], dtype=int)
+    links = _lookup_links(sample)
+    if len(numeric) > 1:
+        few = sample[sample_rows(len(sample))][:, numeric]
+        links[np.ix_(numeric, numeric)] |= _linear_links(few) | _smooth_links(few)
+    labels = connected_components(links, directed=False)[1]
+    shared = np.flatnonzero(np.bincount(labels) > 1)
+    return [np.flatnonzero(labels == label).tolist() for label in shared]
+
+
+def _lookup_links(X: Array) -> Array:
+    """Pairs in which each of one column's few levels goes with a single value of the other."""
+    rows, count = X.shape
+    links = np.zeros((count, count), dtype=bool)
+    found = [np.unique(column, return_index=True, return_inverse=True) for column in X.T]
+    few = [at for at in range(count) if 1 < len(found[at][0]) <= MOST_LEVELS]
+    agreement = np.array([((np.bincount(found[at][2]) / rows) ** 2).sum() for at in few])
+    values = X[:, few]
+    for column in few:
+        levels, first, codes = found[column]
+        follows = (values[:50] == values[first[codes[:50]]]).all(axis=0)
+        follows[follows] = (values[:, follows] == values[:, follows][first[codes]]).all(axis=0)
+        chance = agreement ** (rows - len(levels)) * len(few) ** 2
+        links[column, few] = follows & (chance < CHANCE_OF_A_FALSE_ALARM)
+    return links
+
+
+def _linear_links(X: Array) -> Array:
+    """Each column that is a weighted sum of earlier ones, with those."""
+    rows, count = X.shape
+    columns, links = standardised(X), np.zeros((count, count), dtype=bool)
+    # Gram-Schmidt, keeping each basis vector's recipe in terms of the columns.
+    basis, recipes, size = np.zeros((rows, rows)), np.zeros((rows, count)), 0
+    for column in range(count):
+        shares = basis[:size] @ columns[:, column]
+        residual = columns[:, column] - shares @ basis[:size]
+        left, weights = float(residual @ residual), shares @ recipes[:size]
+        if left > LINEAR_TOLERANCE:
+            basis[size], recipes[size] = residual, -weights
+            recipes[size, column] = 1
+            basis[size] /= np.sqrt(left)
+            recipes[size] /= np.sqrt(left)
+            size += 1
+        elif chance_of(left, size, rows - 1 - size) * count < CHANCE_OF_A_FALSE_ALARM:
+            links[column] = np.abs(weights) > max(np.sqrt(left), 1e-4)
+    return links
+
+
+def _smooth_links(X: Array) -> Array:
+    """Each column that a regression on the others nearly explains, with those that count."""
+    count = X.shape[1]
+    regressions, links = Regressions(X), np.zeros((count, count), dtype=bool)
+    for column in np.flatnonzero(~are_stratified(X)).tolist():
+        if len(np.unique(X[:, column])) <= len(X) / 4:
+            continue  # a polynomial can pass through a few levels by chance
+        fit = regressions.fit(column, range(count))
+        if fit.unexplained < SMOOTH_TOLERANCE and fit.chance * count < CHANCE_OF_A_FALSE_ALARM:
+            links[column] = fit.weights > 0.05 * fit.weights.max()
+    return links

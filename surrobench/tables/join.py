@@ -1,0 +1,51 @@
+"""Two tables side by side, matched row by row."""
+
+import pandas as pd
+
+from surrobench.errors import InputError
+from surrobench.tables.lookup import lines_of, place_of
+
+
+def join_tables(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """A column that both have, such as a run number, must agree, and is kept once."""
+    second = _row_for_row(first, second)
+    if _is_headerless(first) and _is_headerless(second):
+        numbers = range(first.shape[1] + 1, first.shape[1] + second.shape[1] + 1)
+        second = second.set_axis([f"x{number}" for number in numbers], axis=1)
+    for name in first.columns.intersection(second.columns):
+        differs = ((first[name] != second[name]) & second[name].notna()).to_numpy()
+        if differs.any():
+            raise InputError(
+                f"{place_of(second, differs.argmax(), name)} differs from that column of "
+                f"{first.attrs['source']}; put the rows in the same order, or rename one column"
+            )
+    added = [name for name in second if name not in first]
+    joined = pd.concat([first, second[added]], axis=1)
+    joined.attrs = first.attrs | {"joined": second.attrs | {"columns": added}}
+    return joined
+
+
+def _row_for_row(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """An empty row among the outputs is a run that crashed, and must keep its place."""
+    wanted, found = (lines_of(frame) - lines_of(frame)[0] for frame in (first, second))
+    names = first.attrs["source"], second.attrs["source"]
+    if len(first) == len(second):
+        gaps = wanted[-1] >= len(first) and found[-1] >= len(second)
+        if gaps and (wanted != found).any():
+            raise InputError(
+                f"{names[0]} and {names[1]} have empty rows in different places, so their rows "
+                "may not match; delete those rows, or write NaN in them"
+            )
+        return second
+    if not found[-1] == wanted[-1] == len(first) - 1:
+        raise InputError(
+            f"{names[0]} has {len(first)} rows but {names[1]} has {len(second)}, so they cannot "
+            "be joined row by row; write NaN for the outputs of a run that crashed"
+        )
+    spread = second.set_axis(found).reindex(first.index)
+    spread.attrs = second.attrs | {"lines": second.attrs["lines"][:1]}
+    return spread
+
+
+def _is_headerless(frame: pd.DataFrame) -> bool:
+    return list(frame) == [f"x{number}" for number in range(1, frame.shape[1] + 1)]

@@ -1,0 +1,67 @@
+"""From a path to bytes and to text, refusing what is too large before it is held in memory."""
+
+import gzip
+import sys
+import zlib
+from contextlib import nullcontext
+from io import BufferedIOBase, BytesIO, TextIOWrapper
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+import chardet
+
+from surrobench.errors import InputError
+from surrobench.tables.reader.limits import MOST_COLUMNS, check_shape, check_size
+
+GZIP_MARK = b"\x1f\x8b"
+ZIP_MARK = b"PK\x03\x04"
+WORKBOOK_MARKS = (ZIP_MARK, b"\xd0\xcf\x11\xe0")
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+CHUNK = 2**20
+
+
+def read_content(path: str | Path) -> bytes:
+    """All the bytes, unpacked if they are gzip. The file is read once, so it may be a pipe."""
+    try:
+        opened = nullcontext(sys.stdin.buffer) if str(path) == "-" else Path(path).open("rb")  # noqa: SIM115
+        with opened as stream:
+            content = _read_within_limits(stream)
+        if content.startswith(GZIP_MARK):
+            return _read_within_limits(gzip.GzipFile(fileobj=BytesIO(content)))
+        return content
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"the gzip file is damaged ({error})") from None
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror or error}") from None
+
+
+def decode(content: bytes) -> str:
+    """The text, with one kind of line end."""
+    found = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) + 1)
+    try:
+        return TextIOWrapper(BytesIO(content), found["encoding"] or "binary").read()
+    except (UnicodeError, LookupError):
+        raise InputError(
+            "this is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252"
+        ) from None
+
+
+def _read_within_limits(stream: IO[bytes] | BufferedIOBase) -> bytes:
+    chunk = stream.read(CHUNK)
+    is_text = not chunk.startswith((GZIP_MARK, *WORKBOOK_MARKS))
+    feeds = returns = 0
+    with SpooledTemporaryFile(max_size=32 * CHUNK) as spool:
+        while chunk:
+            if is_text:
+                if len(chunk) == CHUNK and b"\n" not in chunk and b"\r" not in chunk:
+                    raise InputError(
+                        f"a line is over 1 MB long; the limit is {MOST_COLUMNS:,} columns"
+                    )
+                feeds, returns = feeds + chunk.count(b"\n"), returns + chunk.count(b"\r")
+                check_shape(feeds or returns, 1)
+            spool.write(chunk)
+            check_size(spool.tell())
+            chunk = stream.read(CHUNK)
+        spool.seek(0)
+        return spool.read()
