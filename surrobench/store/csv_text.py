@@ -8,6 +8,7 @@ import pandas as pd
 
 # A spreadsheet runs text that starts like this, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
+SIGNED_NUMBER = re.compile(r"[-+](([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?|inf)")
 TEXT_COLUMNS = (
     *("problem", "sampling", "size", "model", "status", "params", "message", "metric", "group"),
     *("scope", "model_a", "model_b", "better", "index", "inputs", "target", "best_model", "tied"),
@@ -35,13 +36,18 @@ def read_result(path: Path | IO[bytes]) -> pd.DataFrame:
         low_memory=False,
     )
     for name in table.columns.intersection(TEXT_COLUMNS):
-        escaped = [t for t in table[name].dropna().unique() if t[0] == "'" and _is_formula(t)]
-        table[name] = table[name].replace({text: text[1:] for text in escaped})
+        escaped = [text for text in table[name].dropna().unique() if text[0] == "'"]
+        table[name] = table[name].replace({text: unescaped(text) for text in escaped})
     return table
 
 
-def _is_formula(value: object) -> bool:
-    return isinstance(value, str) and bool(FORMULA.match(value))
+def unescaped(cell: str) -> str:
+    """The text that `to_csv` writes as this cell."""
+    return cell.removeprefix("'") if FORMULA.match(cell) else cell
+
+
+def _is_formula(text: object) -> bool:
+    return isinstance(text, str) and bool(FORMULA.match(text)) and not SIGNED_NUMBER.fullmatch(text)
 
 
 def _escaped(text: str) -> str:

@@ -14,18 +14,20 @@ import pandas as pd
 from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.tables.reader.delimited import text_rows
-from surrobench.tables.reader.grid import grid_of
+from surrobench.tables.reader.grid import cleaned, grid_of
 from surrobench.tables.reader.layout import names_and_body
 from surrobench.tables.reader.limits import check_shape
-from surrobench.tables.reader.numbers import typed_columns
+from surrobench.tables.reader.numbers import Table, typed_table
 
 END_LINES = 150
 FEWEST_LINES = 2000
 EMPTY = ["", "nan", "NaN", "NA", "#N/A"]
+# Before version 3.1, pandas rounds the last digit of a float wrongly unless asked not to.
+EXACT = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}
 
 
-def read_in_bulk(text: str, separator: str) -> tuple[dict[str, Array], Array] | None:
-    """The columns and each row's line, or None if the text is short or in any way irregular."""
+def read_in_bulk(text: str, separator: str) -> Table | None:
+    """The table, or None if the text is short or in any way irregular."""
     text = text.rstrip("\n")
     count = text.count("\n") + 1
     if count < FEWEST_LINES:
@@ -33,7 +35,7 @@ def read_in_bulk(text: str, separator: str) -> tuple[dict[str, Array], Array] | 
     head, tail = text.split("\n", END_LINES)[:-1], text.rsplit("\n", END_LINES)[1:]
     try:
         names, body = names_and_body(grid_of(text_rows("\n".join(head + tail), separator)))
-        ends = typed_columns(names, body)
+        ends = typed_table(names, body).columns
     except InputError:
         return None
     skipped = int(body.lines[0]) - 1
@@ -58,12 +60,22 @@ def read_in_bulk(text: str, separator: str) -> tuple[dict[str, Array], Array] | 
         return None
     columns = {}
     for at, (name, known) in enumerate(ends.items()):
-        values = (frame[at] if at in numeric else frame[at].str.strip()).to_numpy()
+        values = (
+            frame[at].to_numpy() if at in numeric else cleaned(frame[at].to_numpy()).astype(object)
+        )
         found = np.r_[values[: END_LINES - skipped], values[-END_LINES:]]
         if not np.array_equal(found, known, equal_nan=at in numeric):
             return None
         columns[name] = values
-    return columns, np.arange(skipped, count) + 1
+
+    def texts() -> dict[str, Array]:
+        cells = _parse(rest, separator, mark, [], int(body.widths[0]))
+        assert cells is not None
+        return columns | {
+            names[at]: np.strings.replace(cleaned(cells[at].to_numpy()), ",", ".") for at in numeric
+        }
+
+    return Table(columns, np.arange(skipped, count) + 1, texts)
 
 
 def _parse(
@@ -75,11 +87,12 @@ def _parse(
             sep=r"\s+" if separator == " " else separator,
             decimal=mark,
             header=None,
-            dtype={at: str for at in range(width) if at not in numeric},
+            dtype={at: object for at in range(width) if at not in numeric},
             na_values=dict.fromkeys(numeric, EMPTY),
             keep_default_na=False,
             quoting=csv.QUOTE_NONE,
             low_memory=False,
+            **EXACT,
         )
     except ValueError:
         return None

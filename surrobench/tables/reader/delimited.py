@@ -64,4 +64,4 @@ def _score(sample: list[str], separator: str) -> float:
     numbers = sum(map(is_number, cells)) / max(len(cells), 1)
     if separator == " " and not numbers:
         return 0.0
-    return HEAD_START[separator] + widths[width] / len(rows) + numbers
+    return HEAD_START[separator] + widths[width] / len(rows) + numbers + bool(numbers)

@@ -9,6 +9,7 @@ from numpy.dtypes import StringDType
 
 from surrobench.arrays import Array
 from surrobench.errors import InputError
+from surrobench.store.csv_text import unescaped
 from surrobench.tables.reader.limits import check_shape
 
 Rows = Iterator[tuple[int, list[str]]]  # each row with its line number
@@ -30,6 +31,14 @@ class Grid:
         return Grid(self.cells[rows], self.lines[rows], self.widths[rows])
 
 
+def cleaned(texts: Array) -> Array:
+    """The cells less the spaces around them, and the apostrophe that we write before `=A1`."""
+    cells = np.strings.strip(texts.astype(StringDType(), copy=False))
+    escaped = np.strings.startswith(cells, "'")
+    cells[escaped] = [unescaped(cell) for cell in cells[escaped]]
+    return cells
+
+
 def grid_of(rows: Rows) -> Grid:
     """The rows that hold something."""
     blocks, lines, widths, widest = [], [], [], 0
@@ -42,7 +51,7 @@ def grid_of(rows: Rows) -> Grid:
         blocks.append(np.array(padded, dtype=StringDType()))
     cells = np.empty((len(lines), widest), dtype=StringDType())
     for start, texts in zip(range(0, len(lines), ROWS_AT_A_TIME), blocks, strict=True):
-        cells[start : start + len(texts), : texts.shape[1]] = np.strings.strip(texts)
+        cells[start : start + len(texts), : texts.shape[1]] = cleaned(texts)
     grid = Grid(cells, np.array(lines), np.array(widths))[(cells != "").any(axis=1)]
     if not len(grid):
         raise InputError("the table is empty")

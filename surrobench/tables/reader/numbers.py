@@ -1,7 +1,9 @@
 """Which columns hold numbers, and how the file spells them."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,6 +32,12 @@ TO_PYTHON = {
 FORTRAN_EXPONENT = re.compile("[dD]")
 
 
+class Table(NamedTuple):
+    columns: dict[str, Array]
+    lines: Array
+    texts: Callable[[], dict[str, Array]]  # the columns as typed, which few callers need
+
+
 def is_number(cell: str) -> bool:
     return bool(SPELLING["."].fullmatch(cell) or SPELLING[","].fullmatch(cell))
 
@@ -38,7 +46,7 @@ def is_missing(cell: str) -> bool:
     return cell.lower() in MISSING
 
 
-def typed_columns(names: list[str], body: Grid) -> dict[str, Array]:
+def typed_table(names: list[str], body: Grid) -> Table:
     """Each column as numbers if all its cells are numbers or missing, and otherwise as text."""
     texts = {name: body.cells[:, position] for position, name in enumerate(names)}
     columns, marks = {}, {}
@@ -58,8 +66,9 @@ def typed_columns(names: list[str], body: Grid) -> dict[str, Array]:
                 marks[name] = _possible_marks(texts[name].tolist()) or "."
     proven = {possible for possible in marks.values() if len(possible) == 1}
     for name, possible in marks.items():
-        columns[name] = _spelled_numbers(name, texts[name], body.lines, possible, proven)
-    return {name: columns[name] for name in names}
+        mark = min(proven) if len(possible) == 2 and len(proven) == 1 else possible
+        texts[name], columns[name] = _spelled_numbers(name, texts[name], body.lines, mark)
+    return Table({name: columns[name] for name in names}, body.lines, lambda: texts)
 
 
 def _is_code(cells: Array) -> bool:
@@ -96,24 +105,22 @@ def _possible_marks(cells: list[str]) -> str:
     return "".join(mark for mark in ".," if present and all(map(SPELLING[mark].fullmatch, present)))
 
 
-def _spelled_numbers(name: str, cells: Array, lines: Array, marks: str, proven: set[str]) -> Array:
-    """The column's values. Where it allows both decimal marks, the other columns must decide."""
-    if len(marks) == 2 and len(proven) == 1:
-        marks = min(proven)
-    values = _parse(cells, marks[0])
-    if len(marks) == 2:
-        others = _parse(cells, marks[1])
-        for row in np.flatnonzero((values != others) & ~np.isnan(values))[:1]:
+def _spelled_numbers(name: str, cells: Array, lines: Array, marks: str) -> tuple[Array, Array]:
+    """The column respelled, and its values. Two possible decimal marks must give the same."""
+    (texts, values), *others = (_respelled(cells, mark) for mark in marks)
+    for _, other in others:
+        for row in np.flatnonzero((values != other) & ~np.isnan(values))[:1]:
             raise InputError(
                 f"line {lines[row]}, column {name!r}: {cells[row]!r} could be {values[row]:g} or "
-                f"{others[row]:g}; save the table with decimal points and no thousands separators"
+                f"{other[row]:g}; save the table with decimal points and no thousands separators"
             )
-    return values
+    return texts, values
 
 
-def _parse(cells: Array, mark: str) -> Array:
-    joined = "\n".join("nan" if is_missing(cell) else cell for cell in cells.tolist())
-    plain = FORTRAN_EXPONENT.sub("e", joined.translate(TO_PYTHON[mark])).split("\n")
-    values = _plain_numbers(np.array(plain, dtype=cells.dtype))
+def _respelled(cells: Array, mark: str) -> tuple[Array, Array]:
+    missing = [is_missing(cell) for cell in cells.tolist()]
+    joined = "\n".join(cells.tolist()).translate(TO_PYTHON[mark])
+    plain = np.array(FORTRAN_EXPONENT.sub("e", joined).split("\n"), dtype=cells.dtype)
+    values = _plain_numbers(np.where(missing, "nan", plain))
     assert values is not None
-    return values
+    return np.where(missing, cells, plain), values

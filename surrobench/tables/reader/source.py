@@ -1,9 +1,10 @@
 """From a path to bytes and to text, refusing what is too large before it is held in memory."""
 
 import gzip
+import re
 import sys
 import zlib
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from io import BufferedIOBase, BytesIO, TextIOWrapper
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -17,7 +18,13 @@ from surrobench.tables.reader.limits import MOST_COLUMNS, check_shape, check_siz
 GZIP_MARK = b"\x1f\x8b"
 ZIP_MARK = b"PK\x03\x04"
 WORKBOOK_MARKS = (ZIP_MARK, b"\xd0\xcf\x11\xe0")
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+ENCODINGS += ["cp1252", "cp1250", "cp1251", "gb18030", "cp932"]
+# chardet knows languages, and is misled by what is no word of one: numbers, a lone Ø, the ³ of m³.
+NOT_WORDS = re.compile(
+    rb"[\s -?](?:[\s -~]*[\s -?])?|(?<![@-\xff])[\x80-\xff](?![@-\xff])"
+    rb"|(?<=[ms])[\xb2\xb3](?![a-z\x80-\xff])"
+)
 CHUNK = 2**20
 
 
@@ -36,15 +43,23 @@ def read_content(path: str | Path) -> bytes:
         raise InputError(f"cannot be read: {error.strerror or error}") from None
 
 
-def decode(content: bytes) -> str:
+def decode(content: bytes, encoding: str | None) -> str:
     """The text, with one kind of line end."""
-    found = chardet.detect(content, include_encodings=ENCODINGS, max_bytes=len(content) + 1)
-    try:
-        return TextIOWrapper(BytesIO(content), found["encoding"] or "binary").read()
-    except (UnicodeError, LookupError):
-        raise InputError(
-            "this is neither a workbook nor text in UTF-8, UTF-16 or Windows-1252"
-        ) from None
+    codec = encoding or chardet.detect(
+        NOT_WORDS.sub(b" ", content),
+        include_encodings=ENCODINGS,
+        prefer_superset=True,
+        max_bytes=len(content) + 1,
+    ).get("encoding")
+    with suppress(UnicodeError, LookupError):
+        text = TextIOWrapper(BytesIO(content), codec or "binary").read().removeprefix("\ufeff")
+        if "\n\0" not in text:  # as UTF-16 looks in any other encoding
+            return text
+    tried = f"the encoding {encoding!r}" if encoding else "a usual encoding"
+    raise InputError(
+        f"this is neither a workbook nor text in {tried}; "
+        "give --encoding a name such as utf-8, utf-16, cp1252, cp1250, gbk or shift_jis"
+    )
 
 
 def _read_within_limits(stream: IO[bytes] | BufferedIOBase) -> bytes:
