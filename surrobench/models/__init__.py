@@ -51,6 +51,21 @@ def parameters_of(name: str) -> dict[str, Any]:
     return {key: value for key, value in defaults.items() if key not in MODELS[name].fixed}
 
 
+def name_of(model: object) -> str | None:
+    """The name under which `make_model` gives such a model; None for a user's own class."""
+    for name, entry in MODELS.items():
+        fixed = entry.fixed.items()
+        is_its_class = entry.home.endswith(f":{type(model).__name__}")  # spares the imports
+        if is_its_class and type(model) is model_class(name) and fixed <= vars(model).items():
+            return name
+    return None
+
+
+def settings_of(model: Any) -> dict[str, Any]:
+    """The keywords, `random_state` among them, with which `make_model` makes `model` again."""
+    return {key: getattr(model, key) for key in parameters_of(str(name_of(model)))}
+
+
 def make_model(name: str, random_state: int | None = 0, **params: Any) -> Any:
     """An unfitted model. A parameter that is given is not tuned."""
     cls = model_class(name)

@@ -1,39 +1,40 @@
 """What all models share: checks, scaling, a canonical order of rows, and merging of twins."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin, clone
-from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from surrobench.arrays import Array, range_of
 from surrobench.errors import InputError
+from surrobench.inputs import Inputs
 from surrobench.models import FEWEST_ROWS
+from surrobench.models.parameters import Rule
+from surrobench.models.provenance import Provenance, coded_points, has_names
 from surrobench.predictors.scaling import learn_scaling
+from surrobench.runs import Runs
 from surrobench.validation.twins import twin_labels
-
-
-def _offered(hook: str) -> Callable[[Any], Any]:
-    """Makes a public method exist only on the models that define `hook`."""
-    return available_if(lambda model: hasattr(model, hook))
 
 
 class Surrogate(RegressorMixin, BaseEstimator):
     """A scikit-learn regressor in the user's units.
 
     A subclass works on the unit cube and a standardised output. It defines `_fit` and `_predict`,
-    records what it tuned in `chosen_` (as constructor keywords), and may define these:
-
-    _std(U)                          the standard deviation of the error of `_predict`
-    _covariance(A, B)                the covariance of those errors between two sets of points
-    _leave_one_out()                 residuals, at the chosen parameters, without refitting
-    _extremes(U, columns, bounds)    see `extremes`
-    _sobol(bounds)                   see `sobol_indices`
+    and records what it tuned in `chosen_` (as constructor keywords). The classes in `offers` add
+    the optional methods.
     """
 
+    rules: ClassVar[dict[str, Rule]] = {}  # for the constructor's keywords
     merges_twins: ClassVar[bool] = False
+
+    _sample: tuple[Array, Array, Sequence[int]] | None = None  # as `fit` was given it, until named
+    _takes_labels = False
 
     def _fit(self, U: Array, z: Array) -> None:
         raise NotImplementedError
@@ -43,7 +44,9 @@ class Surrogate(RegressorMixin, BaseEstimator):
 
     def check(self, rows: int, inputs: int) -> None:
         """Refuses bad parameters and data of a size it cannot fit, before any work."""
-        self._validate_params()
+        for name, rule in self.rules.items():
+            if not rule.allows(value := getattr(self, name)):
+                raise InputError(f"the {name!r} parameter must be {rule.wording}, not {value!r}")
         if rows < FEWEST_ROWS:
             raise InputError(
                 f"too few rows to fit a model: {rows} sample(s), and it takes {FEWEST_ROWS}"
@@ -56,8 +59,11 @@ class Surrogate(RegressorMixin, BaseEstimator):
             self, X, y, skip_check_array=is_clean, dtype=np.float64, y_numeric=True
         )
         self.check(*X.shape)
+        y = y.astype(np.float64)
+        vars(self).pop("_provenance", None)
+        self._sample, self._takes_labels = (X.copy(), y, tuple(categorical)), False
         order = _canonical_order(X, y)
-        X, y = X[order], y[order].astype(np.float64)
+        X, y = X[order], y[order]
         self.input_bounds_ = range_of(X)
         self.scaling_ = learn_scaling(X, y, categorical)
         self.chosen_: dict[str, Any] = {}
@@ -69,68 +75,78 @@ class Surrogate(RegressorMixin, BaseEstimator):
             self._fit(U, z)
         return self
 
-    def predict(self, X: Any, return_std: bool = False) -> Any:
+    def predict(self, X: Any) -> Any:
         U = self._unit(X)
-        mean = self.scaling_.restore(np.zeros(len(U)) if self.constant_ else self._predict(U))
-        return (mean, self.std(X)) if return_std else mean
+        return self.scaling_.restore(np.zeros(len(U)) if self.constant_ else self._predict(U))
 
     def with_chosen_parameters(self) -> Self:
         """An unfitted copy that skips the tuning."""
         return clone(self).set_params(**self.chosen_)
 
-    @_offered("_std")
-    def std(self, X: Any) -> Array:
-        U = self._unit(X)
-        return self.scaling_.y_scale * (np.ones(len(U)) if self.constant_ else self._std(U))
+    @property
+    def inputs_(self) -> Inputs:
+        return self._provenance.inputs
 
-    @_offered("_covariance")
-    def covariance(self, A: Any, B: Any) -> Array:
-        """The covariance of the prediction's errors, without observation noise."""
-        if self.constant_:
-            return np.zeros((len(A), len(B)))
-        return self.scaling_.y_scale**2 * self._covariance(self._unit(A), self._unit(B))
+    @property
+    def runs_(self) -> Runs | None:
+        """None for cut-HDMR, and for a model from a file of format 1."""
+        return self._provenance.runs
 
-    @_offered("_leave_one_out")
-    def leave_one_out(self) -> Array:
-        """Residuals, in no particular order, and one for each set of merged twins."""
-        return self.scaling_.y_scale * (np.ones(1) if self.constant_ else self._leave_one_out())
+    @property
+    def target_(self) -> str:
+        return self._provenance.target
 
-    @_offered("_extremes")
-    def extremes(self, X: Any, uncertain: Array, bounds: Array) -> tuple[Array, Array, Array]:
-        """Where in `bounds` the `uncertain` inputs make each row's prediction least and greatest.
+    @property
+    def cv_nrmse_(self) -> float:
+        """NaN if it is not known."""
+        return self._provenance.cv_nrmse
 
-        Returns the two (rows, uncertain) arrays of places, and whether each row's pair is proven.
+    def set_aside(self) -> dict[int, int | None]:
+        """The inputs that the fit ignores: each with the one it copies, or None if it was constant.
+
+        A file of format 1 may not tell which was copied; such an input is given with itself.
         """
-        U = self._unit(X)
-        places = np.tile(bounds.mean(axis=1), (2, len(U), 1))
-        proven = np.ones(len(U), dtype=bool)
-        kept, columns, box = self.scaling_.unit_box(uncertain, bounds)
-        if len(kept) and not self.constant_:
-            *found, proven = self._extremes(U, columns, box)
-            low, width = self.scaling_.low[columns], self.scaling_.width[columns]
-            places[:, :, kept] = np.clip(low + width * np.array(found), *bounds[kept].T)
-        return places[0], places[1], proven
+        return dict(self.scaling_.set_aside)
 
-    @_offered("_sobol")
-    def sobol_indices(self, bounds: Array) -> tuple[Array, Array, Array] | None:
-        """Closed-form first-order (d,), second-order (d, d) and total (d,) indices.
+    def named(self, runs: Runs, cv_nrmse: float = math.nan) -> Self:
+        """A copy that knows the `runs` it was fitted to, and takes points as in their table."""
+        model = copy(self)
+        model._describe(Provenance(runs.inputs, runs, runs.target, cv_nrmse))
+        return model
 
-        None where this fit has no closed form.
-        """
-        if self.constant_ or not np.isnan(self.scaling_.level).all():
-            return None
-        d = len(bounds)
-        kept, _, box = self.scaling_.unit_box(np.arange(d), bounds)
-        found = self._sobol(box)
-        if found is None:
-            return None
-        first, second, total = np.zeros(d), np.zeros((d, d)), np.zeros(d)
-        first[kept], second[np.ix_(kept, kept)], total[kept] = found
-        return first, second, total
+    def coded(self) -> Self:
+        """A copy that takes arrays of floats, in which a category is its code in `inputs_`."""
+        provenance, model = self._provenance, copy(self)
+        if self._sample and provenance.inputs.labels:
+            level = self.scaling_.level.copy()
+            for at in np.flatnonzero(~np.isnan(level)):
+                labels = provenance.inputs.labels[provenance.inputs[self.scaling_.source[at]]]
+                level[at] = labels.index(str(int(level[at])))
+            model.scaling_ = replace(self.scaling_, level=level)
+            model.input_bounds_ = provenance.inputs.bounds
+        model._sample, model._takes_labels = None, False
+        vars(model).pop("feature_names_in_", None)
+        return model
+
+    def _describe(self, provenance: Provenance) -> None:
+        self._provenance, self._sample, self._takes_labels = provenance, None, True
+        if has_names(provenance.inputs):
+            self.feature_names_in_ = np.array(provenance.inputs.names, dtype=object)
+
+    @cached_property
+    def _provenance(self) -> Provenance:
+        """Made on demand, since it takes as long as a small fit."""
+        check_is_fitted(self, "scaling_")
+        if self._sample is None:
+            return Provenance(Inputs.of_box(self.input_bounds_))
+        X, y, categorical = self._sample
+        return Provenance.of_arrays(X, y, getattr(self, "feature_names_in_", ()), categorical)
 
     def _unit(self, X: Any) -> Array:
         if not hasattr(self, "scaling_"):
             check_is_fitted(self, "scaling_")
+        if self._takes_labels:
+            return self.scaling_.to_unit(coded_points(X, self.inputs_))
         X = validate_data(self, X, reset=False, skip_check_array=_is_clean(X, 2), dtype=np.float64)
         return self.scaling_.to_unit(X)
 

@@ -11,8 +11,6 @@ from surrobench.models.base import Surrogate
 
 
 class External(Surrogate):
-    _parameter_constraints: dict[str, Any] = {}
-
     def __init__(self, cls: Any, params: dict[str, Any], random_state: int | None = None) -> None:
         self.cls = cls
         self.params = params
@@ -22,12 +20,12 @@ class External(Surrogate):
         super().check(rows, inputs)
         try:
             regressor = self._regressor()
-            if hasattr(regressor, "_parameter_constraints"):
-                regressor._validate_params()
         except (TypeError, ValueError) as error:
             raise InputError(str(error)) from None
         if not (hasattr(regressor, "fit") and hasattr(regressor, "predict")):
             raise InputError(f"{self.cls.__name__} needs the methods fit(X, y) and predict(X)")
+        if getattr(regressor.fit, "__module__", "").startswith("sklearn."):
+            _check_parameters(regressor)
 
     def _regressor(self) -> Any:
         keywords = inspect.signature(self.cls).parameters
@@ -46,3 +44,12 @@ class External(Surrogate):
         if predicted.size != len(U):
             raise InputError(f"predict gave {predicted.size} values for {len(U)} points")
         return predicted.ravel()
+
+
+def _check_parameters(regressor: Any) -> None:
+    """scikit-learn checks parameters before data, with an error that is of both these kinds."""
+    try:
+        regressor.fit(np.empty((0, 1)), np.empty(0))
+    except Exception as error:  # any other is about the empty data
+        if isinstance(error, ValueError) and isinstance(error, TypeError):
+            raise InputError(str(error)) from None

@@ -1,17 +1,15 @@
 """Least-squares polynomials: the baselines `linear` and `quadratic`."""
 
-from collections.abc import Sequence
 from itertools import combinations_with_replacement
 from math import comb
-from numbers import Integral, Real
 
 import numpy as np
-from sklearn.utils._param_validation import Interval
 
 from surrobench.arrays import Array
 from surrobench.errors import InputError
-from surrobench.models.base import Surrogate
-from surrobench.predictors.equation import Factor, Levels, write_equation
+from surrobench.models.offers import WithEquation, WithLeaveOneOut
+from surrobench.models.parameters import COUNT, NONE, NOT_NEGATIVE, SEED
+from surrobench.predictors.equation import Factor, Term
 
 CENTRE = 0.5
 MOST_ENTRIES = 250_000_000  # of the rows × terms matrix; a fit holds about three such
@@ -21,18 +19,14 @@ RIDGES = np.logspace(-10, 1, 34)  # times the largest squared singular value
 FULL_LEVERAGE = 1e-8
 
 
-class Polynomial(Surrogate):
+class Polynomial(WithEquation, WithLeaveOneOut):
     """Minimises |z − b − A c|² + ridge · |c|², where A holds every monomial up to `degree`.
 
     Left None, `ridge` is 0 unless terms outnumber rows, and then has the least leave-one-out
     error. Where terms depend on each other, c is the shortest solution.
     """
 
-    _parameter_constraints = {
-        "degree": [Interval(Integral, 1, None, closed="left")],
-        "ridge": [Interval(Real, 0, None, closed="left"), None],
-        "random_state": ["random_state"],
-    }
+    rules = {"degree": COUNT, "ridge": NOT_NEGATIVE | NONE, "random_state": SEED}
 
     def __init__(self, degree: int = 1, ridge: float | None = None, random_state: int | None = 0):
         self.degree = degree
@@ -81,13 +75,9 @@ class Polynomial(Surrogate):
     def _leave_one_out(self) -> Array:
         return self.residuals_
 
-    def equation(self, names: Sequence[str], levels: Levels = None) -> str:
-        """The prediction in the user's units, one term a line; `names[i]` names column i."""
-        if self.constant_:
-            return write_equation([], self.scaling_, names, levels)
+    def _products(self) -> list[Term]:
         factors = [[Factor(j, CENTRE) for j in row] for table in self.monomials_ for row in table]
-        terms = [(self.intercept_, []), *zip(self.coefficients_, factors, strict=True)]
-        return write_equation(terms, self.scaling_, names, levels)
+        return [(self.intercept_, []), *zip(self.coefficients_, factors, strict=True)]
 
     def _basis(self, U: Array) -> Array:
         V = np.ascontiguousarray((U - CENTRE).T)

@@ -25,6 +25,7 @@ class Scaling:
     width: Array
     y_mean: float
     y_scale: float  # 0 for a constant output
+    set_aside: tuple[tuple[int, int | None], ...] = ()  # inputs, each with the one that it copies
 
     def to_unit(self, X: Array) -> Array:
         U = X.take(self.source, axis=1)
@@ -57,18 +58,21 @@ def learn_scaling(X: Array, y: Array, categorical: Sequence[int] = ()) -> Scalin
     width = np.where(numeric, X.max(axis=0)[source] - low, 1.0)
     y_scale = float(np.nan_to_num(spread(y)))
     y_mean = float(y.mean() if y_scale else y[0])
-    kept = _original_columns(Scaling(source, level, low, width, y_mean, y_scale).to_unit(X))
-    return Scaling(source[kept], level[kept], low[kept], width[kept], y_mean, y_scale)
+    copied = _copied_columns(Scaling(source, level, low, width, y_mean, y_scale).to_unit(X))
+    kept, originals = copied < 0, dict(zip(source.tolist(), source[copied].tolist(), strict=True))
+    ignored = sorted(set(range(X.shape[1])) - set(source[kept].tolist()))
+    set_aside = tuple((i, originals.get(i)) for i in ignored)
+    return Scaling(source[kept], level[kept], low[kept], width[kept], y_mean, y_scale, set_aside)
 
 
-def _original_columns(U: Array) -> Array:
-    """Marks the columns that neither repeat nor mirror an earlier one."""
+def _copied_columns(U: Array) -> Array:
+    """For each column, the first earlier one that it repeats or mirrors, or −1."""
     away = np.abs(U - U[0])
     sums = away.sum(axis=0)
     suspects = np.abs(sums[:, None] - sums) <= SAME_COLUMN * len(U)
-    original = np.ones(U.shape[1], dtype=bool)
+    copied = np.full(U.shape[1], -1)
     for later, earlier in zip(*np.nonzero(np.tril(suspects, -1)), strict=True):
         a, b = U[:, earlier], U[:, later]
-        if min(np.abs(a - b).max(), np.abs(a + b - 1).max()) <= SAME_COLUMN:
-            original[later] = False
-    return original
+        if copied[later] < 0 and min(np.abs(a - b).max(), np.abs(a + b - 1).max()) <= SAME_COLUMN:
+            copied[later] = earlier
+    return copied

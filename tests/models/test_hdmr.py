@@ -265,8 +265,8 @@ def test_refuses_before_any_call(params, bounds, budget, message):
 @pytest.mark.parametrize(
     ("f", "message"),
     [
-        (lambda X: np.where(X[:, 0] > 0.9, np.nan, 1), r"is nan at \[0\.9"),
-        (lambda X: X, "must give 2 values"),
+        (lambda X: np.where(X[:, 0] > 0.9, np.nan, 1), r"is NaN at x1=0\.9"),
+        (lambda X: X, "one value for each of 2 points"),
     ],
 )
 def test_refuses_bad_values(f, message):

@@ -9,14 +9,15 @@ from surrobench.arrays import Array
 from surrobench.models.auto.description import describe
 from surrobench.models.auto.ensemble import fit_ensemble
 from surrobench.models.auto.sobol import sobol_indices
-from surrobench.models.base import Surrogate
+from surrobench.models.offers import WithLeaveOneOut, WithSobolIndices, WithUncertainty
+from surrobench.models.parameters import SEED
 
 MOST_INPUTS = 100
 SCREENED_ROWS = 10_000
 BLOCK = 1024
 
 
-class Auto(Surrogate):
+class Auto(WithUncertainty, WithLeaveOneOut, WithSobolIndices):
     """Gaussian processes and sparse polynomials of several structures, stacked.
 
     `random_state` orders the rows, which decides the folds and, on a large table, the rows that
@@ -24,7 +25,7 @@ class Auto(Surrogate):
     """
 
     merges_twins = True
-    _parameter_constraints = {"random_state": ["random_state"]}
+    rules = {"random_state": SEED}
 
     def __init__(self, random_state: int | None = 0) -> None:
         self.random_state = random_state

@@ -1,18 +1,17 @@
 """The estimator, and its choice of `trees` and `mtry`."""
 
 from itertools import pairwise
-from numbers import Integral
 
 import numpy as np
 from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
 
 from surrobench.arrays import Array
 from surrobench.errors import InputError
-from surrobench.models.base import Surrogate
 from surrobench.models.forest.extremes import find_extremes
 from surrobench.models.forest.growing import Grower
 from surrobench.models.forest.trees import Trees
+from surrobench.models.offers import WithExtremes, WithLeaveOneOut
+from surrobench.models.parameters import COUNT, NONE, SEED, one_of
 from surrobench.validation.folds import assign_folds
 from surrobench.validation.twins import twin_labels
 
@@ -23,10 +22,9 @@ MOST_OOB_MTRIES = 10
 MTRY_SHARES = np.array([0.1, 0.2, 1 / 3, 0.6, 1])  # of the inputs, when there are more than that
 MOST_OOB_ROWS = 2000
 MOST_DRAWS = 200_000_000  # trees × rows; growing takes about 60 bytes for each
-COUNT = Interval(Integral, 1, None, closed="left")
 
 
-class Forest(Surrogate):
+class Forest(WithExtremes, WithLeaveOneOut):
     """The mean of `trees` regression trees, each grown on a bootstrap sample.
 
     A split takes the best of `mtry` random inputs; a node of `node_size` distinct rows or fewer is
@@ -34,13 +32,13 @@ class Forest(Surrogate):
     or takes R's defaults ("none").
     """
 
-    _parameter_constraints = {
-        "trees": [COUNT, None],
-        "mtry": [COUNT, None],
-        "tuning": [StrOptions({"oob", "cv", "none"})],
-        "node_size": [COUNT],
-        "rows_per_tree": [COUNT],
-        "random_state": ["random_state"],
+    rules = {
+        "trees": COUNT | NONE,
+        "mtry": COUNT | NONE,
+        "tuning": one_of("oob", "cv", "none"),
+        "node_size": COUNT,
+        "rows_per_tree": COUNT,
+        "random_state": SEED,
     }
 
     def __init__(

@@ -5,15 +5,18 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils._param_validation import Interval, StrOptions
 
 from surrobench.arrays import Array, Evaluate
 from surrobench.errors import InputError
+from surrobench.inputs import Inputs
 from surrobench.models.base import FEWEST_ROWS, Surrogate
 from surrobench.models.hdmr.learners import LEARNERS
 from surrobench.models.hdmr.refinement import TO_BUDGET, TO_CONVERGENCE, Refinement
 from surrobench.models.hdmr.runs import CENTRE, Runs
+from surrobench.models.parameters import LIST, NONE, one_of, whole
+from surrobench.models.provenance import Provenance
 from surrobench.predictors.scaling import Scaling
+from surrobench.runs import check_finite
 
 CAP_PER_INPUT = 200
 CAP_PER_PAIR = 20
@@ -28,11 +31,11 @@ class CutHDMR(Surrogate):
     centre      None draws it from the middle half of the box; "middle"; or one value an input
     """
 
-    _parameter_constraints = {
-        "component": [StrOptions(set(LEARNERS))],
-        "budget": [StrOptions({"adaptive"}), None],
-        "centre": [StrOptions({"middle"}), list, tuple, np.ndarray, None],
-        "random_state": [Interval(Integral, 0, None, closed="left"), None],
+    rules = {
+        "component": one_of(*LEARNERS),
+        "budget": one_of("adaptive") | NONE,
+        "centre": one_of("middle") | LIST | NONE,
+        "random_state": whole(0) | NONE,
     }
 
     def __init__(
@@ -87,7 +90,7 @@ class CutHDMR(Surrogate):
         def on_unit_cube(U: Array) -> Array:
             X = np.tile(centre, (len(U), 1))
             X[:, free] = np.clip(low + U * (high - low), low, high)
-            return _checked_values(f, X)
+            return check_finite(f(X), X, "the function")
 
         most = self.most_evaluations(budget, len(box))
         runs = Runs(on_unit_cube, (centre[free] - low) / (high - low), most, rng)
@@ -98,7 +101,9 @@ class CutHDMR(Surrogate):
         self.chosen_ = {"centre": centre.tolist()}
         self.n_features_in_, self.input_bounds_, self.constant_ = len(box), box, not self.terms_
         no_levels = np.full(len(free), np.nan)
-        self.scaling_ = Scaling(free, no_levels, low, high - low, runs.values[CENTRE], 1.0)
+        fixed = tuple((i, None) for i in range(len(box)) if i not in free)
+        self.scaling_ = Scaling(free, no_levels, low, high - low, runs.values[CENTRE], 1.0, fixed)
+        self._provenance, self._takes_labels = Provenance(Inputs.of_box(box)), False
         return self
 
     def _place_centre(self, box: Array, rng: np.random.Generator) -> Array:
@@ -130,12 +135,3 @@ def _checked_box(bounds: ArrayLike) -> Array:
     for i in np.flatnonzero(~(np.isfinite(box).all(axis=1) & (box[:, 0] <= box[:, 1]))):
         raise InputError(f"input {i + 1} needs finite bounds, low first, not {box[i].tolist()}")
     return box
-
-
-def _checked_values(f: Evaluate, X: Array) -> Array:
-    values = np.array(f(X), dtype=float)
-    if values.shape != (len(X),):
-        raise InputError(f"the function must give {len(X)} values, not an array of {values.shape}")
-    for row in np.flatnonzero(~np.isfinite(values)):
-        raise InputError(f"the function is {values[row]} at {X[row].tolist()}")
-    return values

@@ -1,24 +1,18 @@
 """What Kriging, the radial basis interpolants and LSSVR share."""
 
 from collections.abc import Callable
-from numbers import Real
 
 import numpy as np
-from sklearn.utils._param_validation import Interval
 
 from surrobench.arrays import Array
 from surrobench.errors import InputError
-from surrobench.models.base import Surrogate
+from surrobench.models.offers import WithLeaveOneOut
 
 MOST_ROWS = 10_000
 MATRICES_HELD = 4
 BLOCK_ENTRIES = 2**16  # a block of kernel values this size stays in the processor's cache
 FEWEST_BLOCK_ROWS = 128
 FEWEST_ROWS_TO_SMOOTH = 6  # with fewer, noise cannot be told from signal
-
-# Bounded, so that no power of a parameter overflows.
-POSITIVE = Interval(Real, 1e-30, 1e30, closed="both")
-NOT_NEGATIVE = Interval(Real, 0, 1e30, closed="both")
 
 
 def sharpest(rows: int) -> float:
@@ -29,7 +23,7 @@ def sharpest(rows: int) -> float:
     return min(2.0, rows / 5)
 
 
-class KernelModel(Surrogate):
+class KernelModel(WithLeaveOneOut):
     """f(u) = offset + Σᵢ weightᵢ k(u, pointᵢ). A subclass gives `_kernel` and fits the rest."""
 
     merges_twins = True

@@ -1,28 +1,29 @@
 """Ordinary Kriging."""
 
 import numpy as np
-from sklearn.utils._param_validation import StrOptions
 
 from surrobench.arrays import Array
 from surrobench.errors import InputError
-from surrobench.models.kernel.expansion import NOT_NEGATIVE, POSITIVE, KernelModel
+from surrobench.models.kernel.expansion import KernelModel
 from surrobench.models.kernel.likelihood import CORRELATIONS, Likelihood
 from surrobench.models.kernel.likelihood_search import Search, least_nugget
+from surrobench.models.offers import WithUncertainty
+from surrobench.models.parameters import LIST, NONE, NOT_NEGATIVE, POSITIVE, SEED, one_of
 from surrobench.predictors import gaussian_process as gp
 
 
-class Kriging(KernelModel):
+class Kriging(KernelModel, WithUncertainty):
     """A Gaussian process with a constant mean; θ and the nugget maximise the likelihood.
 
     `theta` is one number for all inputs, or one for each, on the unit cube. `nugget` is the
     variance of the noise over that of the process.
     """
 
-    _parameter_constraints = {
-        "kernel": [StrOptions(set(CORRELATIONS))],
-        "theta": [POSITIVE, "array-like", None],
-        "nugget": [NOT_NEGATIVE, None],
-        "random_state": ["random_state"],
+    rules = {
+        "kernel": one_of(*CORRELATIONS),
+        "theta": POSITIVE | LIST | NONE,
+        "nugget": NOT_NEGATIVE | NONE,
+        "random_state": SEED,
     }
 
     def __init__(
@@ -42,7 +43,7 @@ class Kriging(KernelModel):
         if self.theta is None:
             return
         theta = np.asarray(self.theta, dtype=object)
-        numbers = all(NOT_NEGATIVE.is_satisfied_by(value) for value in theta.flat)
+        numbers = all(NOT_NEGATIVE.allows(value) for value in theta.flat)
         if not (numbers and theta.ndim <= 1 and theta.any()):
             raise InputError(f"theta must hold numbers from 0 to 1e30, not all 0: {self.theta}")
 

@@ -7,9 +7,10 @@ import numpy as np
 from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.metrics import rms
-from surrobench.models.kernel.expansion import FEWEST_ROWS_TO_SMOOTH, POSITIVE, KernelModel
+from surrobench.models.kernel.expansion import FEWEST_ROWS_TO_SMOOTH, KernelModel
 from surrobench.models.kernel.line_search import best_scale, epsilon_range
 from surrobench.models.kernel.system import RidgePath, largest_entry, least_ridge, solve
+from surrobench.models.parameters import NONE, POSITIVE, SEED
 from surrobench.predictors import kernels
 
 MOST_ROWS_TO_SCAN = 64
@@ -70,11 +71,7 @@ class GaussianLSSVR(LSSVR):
     """LSSVR with the kernel exp(−(r / width)²)."""
 
     size_name = "width"
-    _parameter_constraints = {
-        "width": [POSITIVE, None],
-        "gamma": [POSITIVE, None],
-        "random_state": ["random_state"],
-    }
+    rules = {"width": POSITIVE | NONE, "gamma": POSITIVE | NONE, "random_state": SEED}
 
     def __init__(
         self,
@@ -98,11 +95,7 @@ class SplineLSSVR(LSSVR):
     """LSSVR with the linear spline kernel, on inputs multiplied by `scale`."""
 
     size_name = "scale"
-    _parameter_constraints = {
-        "scale": [POSITIVE, None],
-        "gamma": [POSITIVE, None],
-        "random_state": ["random_state"],
-    }
+    rules = {"scale": POSITIVE | NONE, "gamma": POSITIVE | NONE, "random_state": SEED}
 
     def __init__(
         self,

@@ -4,9 +4,10 @@ import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.metrics import rms
-from surrobench.models.kernel.expansion import NOT_NEGATIVE, POSITIVE, KernelModel
+from surrobench.models.kernel.expansion import KernelModel
 from surrobench.models.kernel.line_search import best_scale, epsilon_range
 from surrobench.models.kernel.system import Solution, solve
+from surrobench.models.parameters import NONE, NOT_NEGATIVE, POSITIVE, SEED
 from surrobench.predictors import kernels
 
 MISFIT_PENALTY = 100
@@ -17,11 +18,7 @@ DEPENDENT = 1e-7  # a direction in which the rows spread this much less than in 
 class GaussianRBF(KernelModel):
     """Σ αᵢ exp(−(ε rᵢ)²) plus a constant; ε minimises the leave-one-out error."""
 
-    _parameter_constraints = {
-        "epsilon": [POSITIVE, None],
-        "smoothing": [NOT_NEGATIVE],
-        "random_state": ["random_state"],
-    }
+    rules = {"epsilon": POSITIVE | NONE, "smoothing": NOT_NEGATIVE, "random_state": SEED}
 
     def __init__(
         self, epsilon: float | None = None, smoothing: float = 0.0, random_state: int | None = None
@@ -62,7 +59,7 @@ class GaussianRBF(KernelModel):
 class ThinPlateRBF(KernelModel):
     """Σ αᵢ rᵢ² log rᵢ plus a plane, which is level in directions that the rows do not span."""
 
-    _parameter_constraints = {"smoothing": [NOT_NEGATIVE], "random_state": ["random_state"]}
+    rules = {"smoothing": NOT_NEGATIVE, "random_state": SEED}
 
     def __init__(self, smoothing: float = 0.0, random_state: int | None = None) -> None:
         self.smoothing = smoothing

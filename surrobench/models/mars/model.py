@@ -1,44 +1,42 @@
 """The estimator: a forward pass, pruning, and the choice of degree."""
 
 from collections.abc import Iterator, Sequence
-from numbers import Integral, Real
 
 import numpy as np
 from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
 
 from surrobench.arrays import Array
-from surrobench.models.base import Surrogate
 from surrobench.models.mars.extremes import find_extremes
 from surrobench.models.mars.forward import EXACT, Search
 from surrobench.models.mars.pruning import gcv, prune
 from surrobench.models.mars.terms import Terms
-from surrobench.predictors.equation import Levels, write_equation
+from surrobench.models.offers import WithEquation, WithExtremes
+from surrobench.models.parameters import COUNT, NONE, NOT_NEGATIVE, SEED, number, one_of, whole
+from surrobench.predictors.equation import Term
 from surrobench.validation.folds import assign_folds
 from surrobench.validation.twins import twin_labels
 
 DEGREES = (1, 2, 3, 4)
 FOLDS = 10
 MOST_TUNING_ROWS = 5000
-COUNT_OR_NONE = [Interval(Integral, 1, None, closed="left"), None]
 
 
-class Mars(Surrogate):
+class Mars(WithEquation, WithExtremes):
     """A sum of products of at most `degree` hinges max(0, ±(x − t)) or plain inputs.
 
     Left None, `degree` is chosen by 10-fold cross-validation (or is 1, with tuning="none"), and
     the other settings follow R's earth, where `max_terms` is nk and `threshold` is thresh.
     """
 
-    _parameter_constraints = {
-        "degree": COUNT_OR_NONE,
-        "tuning": [StrOptions({"cv", "none"})],
-        "max_terms": [Interval(Integral, 1, 1001, closed="both"), None],
-        "penalty": [Interval(Real, 0, None, closed="left"), None],
-        "threshold": [Interval(Real, 0, 1, closed="left")],
-        "minspan": COUNT_OR_NONE,
-        "endspan": COUNT_OR_NONE,
-        "random_state": ["random_state"],
+    rules = {
+        "degree": COUNT | NONE,
+        "tuning": one_of("cv", "none"),
+        "max_terms": whole(1, 1001) | NONE,
+        "penalty": NOT_NEGATIVE | NONE,
+        "threshold": number(0, 1),
+        "minspan": COUNT | NONE,
+        "endspan": COUNT | NONE,
+        "random_state": SEED,
     }
 
     def __init__(
@@ -75,10 +73,8 @@ class Mars(Surrogate):
     def _extremes(self, U: Array, columns: Array, bounds: Array) -> tuple[Array, Array, Array]:
         return find_extremes(self.terms_, self.coefficients_, U, columns, bounds)
 
-    def equation(self, names: Sequence[str], levels: Levels = None) -> str:
-        """The prediction in the user's units, one term a line; `names[i]` names column i."""
-        terms = [] if self.constant_ else self.terms_.products(self.coefficients_)
-        return write_equation(terms, self.scaling_, names, levels)
+    def _products(self) -> list[Term]:
+        return self.terms_.products(self.coefficients_)
 
     def _search(self, U: Array, z: Array) -> Search:
         max_terms = self.max_terms or min(200, max(20, 2 * U.shape[1])) + 1

@@ -1,0 +1,85 @@
+"""Bases for the models that offer more than `predict`; `protocols` says what each method means."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from surrobench.arrays import Array
+from surrobench.models.base import Surrogate
+from surrobench.predictors.equation import Levels, Term, write_equation
+
+
+class WithUncertainty(Surrogate):
+    def _std(self, U: Array) -> Array:
+        raise NotImplementedError
+
+    def _covariance(self, A: Array, B: Array) -> Array:
+        raise NotImplementedError
+
+    def predict(self, X: Any, return_std: bool = False) -> Any:
+        mean = super().predict(X)
+        return (mean, self.std(X)) if return_std else mean
+
+    def std(self, X: Any) -> Array:
+        U = self._unit(X)
+        return self.scaling_.y_scale * (np.ones(len(U)) if self.constant_ else self._std(U))
+
+    def covariance(self, A: Any, B: Any) -> Array:
+        if self.constant_:
+            return np.zeros((len(A), len(B)))
+        return self.scaling_.y_scale**2 * self._covariance(self._unit(A), self._unit(B))
+
+
+class WithLeaveOneOut(Surrogate):
+    def _leave_one_out(self) -> Array:
+        raise NotImplementedError
+
+    def leave_one_out(self) -> Array:
+        return self.scaling_.y_scale * (np.ones(1) if self.constant_ else self._leave_one_out())
+
+
+class WithExtremes(Surrogate):
+    def _extremes(self, U: Array, columns: Array, bounds: Array) -> tuple[Array, Array, Array]:
+        raise NotImplementedError
+
+    def extremes(self, X: Any, uncertain: Array, bounds: Array) -> tuple[Array, Array, Array]:
+        U = self._unit(X)
+        places = np.tile(bounds.mean(axis=1), (2, len(U), 1))
+        proven = np.ones(len(U), dtype=bool)
+        kept, columns, box = self.scaling_.unit_box(uncertain, bounds)
+        if len(kept) and not self.constant_:
+            *found, proven = self._extremes(U, columns, box)
+            low, width = self.scaling_.low[columns], self.scaling_.width[columns]
+            places[:, :, kept] = np.clip(low + width * np.array(found), *bounds[kept].T)
+        return places[0], places[1], proven
+
+
+class WithSobolIndices(Surrogate):
+    def _sobol(self, bounds: Array) -> tuple[Array, Array, Array] | None:
+        raise NotImplementedError
+
+    def sobol_indices(self, bounds: Array) -> tuple[Array, Array, Array] | None:
+        if self.constant_ or not np.isnan(self.scaling_.level).all():
+            return None
+        d = len(bounds)
+        kept, _, box = self.scaling_.unit_box(np.arange(d), bounds)
+        found = self._sobol(box)
+        if found is None:
+            return None
+        first, second, total = np.zeros(d), np.zeros((d, d)), np.zeros(d)
+        first[kept], second[np.ix_(kept, kept)], total[kept] = found
+        return first, second, total
+
+
+class WithEquation(Surrogate):
+    def _products(self) -> list[Term]:
+        raise NotImplementedError
+
+    def equation(self, names: Sequence[str] = (), levels: Levels = None) -> str:
+        terms, coded = [] if self.constant_ else self._products(), self.coded()
+        names, inputs = list(names) or list(self.inputs_), self.inputs_
+        if levels:
+            return write_equation(terms, self.scaling_, names, levels)
+        labels = {names[at]: inputs.labels[inputs[at]] for at in inputs.categorical}
+        return write_equation(terms, coded.scaling_, names, labels)
