@@ -1,5 +1,6 @@
 """The versions of the code that decides a result."""
 
+import platform
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -23,3 +24,9 @@ def code_key() -> str:
     files = sorted(package.rglob("*.py"))
     deciding = [f for f in files if f.relative_to(package).parts[0] not in ONLY_SHOW_RESULTS]
     return key_of(versions(), digest(b"".join(file.read_bytes() for file in deciding)))
+
+
+def installation() -> dict[str, str]:
+    """What the machines of a cluster must have in common."""
+    python = ".".join(platform.python_version_tuple()[:2])
+    return {"Python": python, **versions(), "surrobench's source": code_key()[:12]}
