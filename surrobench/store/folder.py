@@ -42,6 +42,9 @@ class Folder:
     def write(self, contents: Mapping[str, bytes]) -> None:
         self.check_free(contents)
         self._keep_edited(contents)
+        for name in contents:
+            if (self.path / name).is_symlink() and not self.holds([name]):
+                (self.path / name).unlink()  # What it points to is not ours to replace.
         self.update(files=self.files | dict.fromkeys(contents))
         for name, content in contents.items():
             (self.path / name).parent.mkdir(exist_ok=True)
@@ -88,11 +91,16 @@ def locked_folder(path: Path) -> Iterator[Folder]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(f"another surrobench is already running in {path}") from None
+        except OSError as error:
+            raise InputError(
+                f"cannot lock the folder {path}: {error.strerror}. The store needs a file system "
+                "with locks; choose an --out on another, such as a local disk"
+            ) from None
         yield Folder(path)
 
 
 def _read_manifest(path: Path) -> dict[str, Any]:
-    if not path.exists():
+    if not os.path.lexists(path):
         return {"written_by": "surrobench"}
     try:
         manifest = json.loads(path.read_bytes())
