@@ -13,7 +13,8 @@ from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.report.layout import Panel, grid
 from surrobench.report.scales import Scale, linear_scale, named_scale
-from surrobench.report.style import INK, UNDATED, Look, fitted, house_style, looks_of, render
+from surrobench.report.signature import is_signed, render_signed
+from surrobench.report.style import INK, UNDATED, Look, fitted, house_style, looks_of
 from surrobench.report.words import error
 from surrobench.store.files import replace_file
 
@@ -27,6 +28,15 @@ Block = tuple[str, str, pd.DataFrame, Look]  # title, vertical axis, concepts, l
 def check_plot(path: Path) -> None:
     if path.suffix.lower()[1:] not in UNDATED:
         raise InputError(f"cannot draw {path}: the name must end in .svg, .pdf or .png")
+    try:
+        content = path.read_bytes() if path.is_file() else b""
+    except OSError as error:
+        raise InputError(f"cannot draw {path}: {error.strerror}") from None
+    if content and not is_signed(content):
+        raise InputError(
+            f"{path} was not drawn by `span --plot`, or has been edited since, and would be "
+            "replaced; move it, or choose another name"
+        )
 
 
 def plot_bands(table: pd.DataFrame, against: pd.Series | None, path: Path) -> None:
@@ -40,7 +50,7 @@ def plot_bands(table: pd.DataFrame, against: pd.Series | None, path: Path) -> No
             title += f", {MOST_BANDS:,} of {len(rows):,} concepts"
         blocks.append((title, target, rows, looks[model]))
     with house_style():
-        replace_file(path, render(draw_bands(blocks, against), path.suffix.lower()[1:]))
+        replace_file(path, render_signed(draw_bands(blocks, against), path.suffix.lower()[1:]))
 
 
 def draw_bands(blocks: Sequence[Block], against: pd.Series | None) -> Figure:

@@ -47,7 +47,7 @@ SETTINGS = {
     "pdf.fonttype": 42,  # Publishers refuse Type 3.
     "savefig.dpi": 300,
 }
-UNDATED = {
+UNDATED: dict[str, dict[str, str | None]] = {
     "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
     "pdf": {"CreationDate": None},
     "png": {},
@@ -90,11 +90,12 @@ def house_style() -> Iterator[None]:
         yield
 
 
-def render(figure: Figure, kind: str, name: str = "figure") -> bytes:
+def render(figure: Figure, kind: str, name: str = "figure", creator: str = "") -> bytes:
     """The name seeds an SVG's ids, so that figures on one page share none."""
     content = io.BytesIO()
+    metadata = UNDATED[kind] | ({"Creator": creator} if creator else {})
     with matplotlib.rc_context({"svg.hashsalt": name}):
-        figure.savefig(content, format=kind, metadata=UNDATED[kind])
+        figure.savefig(content, format=kind, metadata=metadata)
     return content.getvalue()
 
 

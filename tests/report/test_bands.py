@@ -1,8 +1,10 @@
 from xml.etree import ElementTree
 
+import matplotlib.image
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 
 from surrobench.errors import InputError
@@ -26,7 +28,7 @@ def spans(count=4):
 def plotted(tmp_path, monkeypatch):
     def plot(table, against):
         figures = []
-        monkeypatch.setattr(bands, "render", lambda figure, _: figures.append(figure) or b"")
+        monkeypatch.setattr(bands, "render_signed", lambda figure, _: figures.append(figure) or b"")
         bands.plot_bands(table, against, tmp_path / "b.svg")
         return figures[0].axes
 
@@ -81,3 +83,20 @@ def test_names_stay_text(tmp_path):
 def test_other_formats_are_refused(tmp_path, name):
     with pytest.raises(InputError, match=r"\.svg, \.pdf or \.png"):
         bands.check_plot(tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["b.svg", "b.pdf", "b.png"])
+def test_only_our_own_unedited_plot_is_replaced(tmp_path, name):
+    path = tmp_path / name
+    bands.plot_bands(spans(2), None, path)
+    first = path.read_bytes()
+    bands.plot_bands(spans(3), None, path)
+    assert path.read_bytes() != first
+    if name == "b.png":
+        assert matplotlib.image.imread(path).ndim == 3
+    Figure().savefig(path)
+    for theirs in (path.read_bytes(), first + b"a note"):
+        path.write_bytes(theirs)
+        with pytest.raises(InputError, match="would be replaced"):
+            bands.plot_bands(spans(), None, path)
+        assert path.read_bytes() == theirs
