@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
-from sklearn.ensemble import RandomForestRegressor
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeRegressor
 
 from surrobench.errors import InputError
 from surrobench.metrics import errors
 from surrobench.models.forest import Forest
 from surrobench.models.forest import model as forest_module
-from surrobench.models.forest.growing import Grower, flatten
+from surrobench.models.forest.growing import Grower
 from surrobench.validation.folds import assign_folds
 
 GROWER = Grower(node_size=5, rows_per_tree=20_000, seed=3)
@@ -18,27 +19,48 @@ def runs(rows, inputs=4, seed=0):
     return X, np.sin(5 * X[:, 0]) + X[:, 1] ** 2
 
 
-def test_flat_trees_predict_as_scikit_learn_even_at_the_thresholds():
-    X, y = runs(100, 2)
-    theirs = RandomForestRegressor(5, random_state=0).fit(X, y)
-    ours = flatten([tree.tree_ for tree in theirs.estimators_])
-    edges = np.concatenate([ours.threshold, theirs.estimators_[0].tree_.threshold])
-    near = np.concatenate([edges, np.nextafter(edges, 9), np.nextafter(edges, -9)])
-    points = np.vstack([np.column_stack([near, near]), runs(5000, 2, 1)[0]])
-    assert ours.predict(points) == pytest.approx(theirs.predict(points), abs=1e-14)
+@given(st.integers(1, 80), st.integers(1, 4), st.integers(1, 8), st.sampled_from([4, 2**16]))
+def test_a_tree_equals_scikit_learns_on_the_rows_it_drew(rows, inputs, node_size, levels):
+    """Elsewhere they may differ, since two inputs can part a few rows in the same way."""
+    random = np.random.default_rng([rows, inputs])
+    X, y = random.integers(levels, size=(rows, inputs)) / levels, random.normal(size=rows)
+    grower = Grower(node_size, rows_per_tree=50, seed=rows)
+    (bag,) = grower.bags(rows, 1)
+    theirs = DecisionTreeRegressor(min_samples_split=node_size + 1, random_state=0).fit(X, y, bag)
+    ours = grower.grow(X, y, trees=1, mtry=inputs)
+    assert len(ours.value) == theirs.tree_.node_count
+    assert ours.predict(X[bag > 0]) == pytest.approx(theirs.predict(X[bag > 0]))
 
 
-def test_trees_and_out_of_bag_residuals_equal_those_of_decision_tree_regressors():
-    X, y = runs(60)
+def test_out_of_bag_residuals_equal_those_of_scikit_learns_trees_in_one_input():
+    X, y = np.arange(60)[:, None] / 64, runs(60)[1]
     bags = np.array(list(GROWER.bags(60, 30)))
-    tree = DecisionTreeRegressor(
-        max_features=2, min_samples_split=6, random_state=np.random.RandomState(GROWER.seed)
-    )
-    each = np.array([tree.fit(X, y, sample_weight=bag).predict(X) for bag in bags])
-    forest = GROWER.grow(X, y, 30, mtry=2)
-    assert forest.predict(X) == pytest.approx(each.mean(axis=0))
-    expected = [y - each[:k].mean(axis=0, where=bags[:k] == 0) for k in (20, 30)]
+    tree, between = DecisionTreeRegressor(min_samples_split=6), np.arange(-9, 265)[:, None] / 256
+    each = np.array([tree.fit(X, y, bag).predict(np.vstack([X, between])) for bag in bags])
+    forest = GROWER.grow(X, y, 30, mtry=1)
+    assert forest.predict(between) == pytest.approx(each[:, 60:].mean(axis=0))
+    expected = [y - each[:k, :60].mean(axis=0, where=bags[:k] == 0) for k in (20, 30)]
     assert GROWER.out_of_bag(forest, X, y, [20, 30]) == pytest.approx(np.array(expected))
+
+
+@pytest.mark.parametrize("mtry", [1, 2, 3])
+def test_a_split_chooses_among_mtry_inputs_drawn_evenly(mtry):
+    X = runs(40)[0]
+    forest = GROWER.grow(X, 1.0 * (X[:, 2] > 0.5), 1000, mtry)
+    assert np.mean(forest.column[forest.roots[:-1]] == 2) == pytest.approx(mtry / 4, abs=0.05)
+
+
+def test_levels_that_differ_by_rounding_are_passed_over_for_an_input_that_varies():
+    X, y = runs(40)
+    X[:, 1:] = np.where(y > y.mean(), 0.1 + 0.2, 0.3)[:, None]
+    forest, alone = GROWER.grow(X, y, 10, mtry=1), GROWER.grow(X[:, :1], y, 10, mtry=1)
+    assert forest.predict(X) == pytest.approx(alone.predict(X[:, :1]))
+
+
+def test_rows_with_one_output_are_not_split():
+    X = runs(40)[0]
+    forest = GROWER.grow(X, np.where(X[:, 0] > 0.5, 0.1, 0.7), 10, mtry=4)
+    assert (np.diff(forest.roots) == 3).all()
 
 
 def test_cross_validation_picks_what_separate_fits_would():
