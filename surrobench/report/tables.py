@@ -1,22 +1,18 @@
 """A result folder's tables, and the order in which the report shows problems and models."""
 
-import io
-import mmap
-import re
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from surrobench.config.schema import ModelSpec
-from surrobench.store.csv_text import read_result, to_csv
+from surrobench.store.csv_text import read_result, read_result_in_parts
 from surrobench.store.folder import Folder
 from surrobench.studies.results import KEY, SCENARIO
 
 SETTING = ["sampling", "size", "noise"]
 OF_TABLES = ("cv", "holdout")  # the samplings of a user's table
-MOST_ROWS_OF_A_KEY = 20_000
-WINDOW = 2**24  # bytes searched at a time
 
 
 class Tables:
@@ -39,25 +35,10 @@ class Tables:
             return pd.DataFrame(columns=list(dict.fromkeys([*KEY, *columns])))
         return self[name].dropna(subset=list(columns))
 
-    def starting_with(self, name: str, heads: pd.DataFrame) -> pd.DataFrame:
-        """The rows whose first columns equal a row of `heads`, which is in the table's order.
-
-        The tables with a row per concept or index can take gigabytes, so they are searched as
-        bytes, and only what is drawn is parsed.
-        """
-        header = len(to_csv(heads[:0]))
-        with (
-            (self.path / f"{name}.csv").open("rb") as file,
-            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text,
-        ):
-            parts, end = [text.readline()], 1
-            for position in range(len(heads)):
-                head = to_csv(heads[position : position + 1])[header:-1] + b","
-                if start := _find(text, b"\n" + head, end - 1) + 1:
-                    rows = re.compile(b"(?:%s.*\n){,%d}" % (re.escape(head), MOST_ROWS_OF_A_KEY))
-                    end = rows.match(text, start).end()  # type: ignore[union-attr]
-                    parts.append(text[start:end])
-        return read_result(io.BytesIO(b"".join(parts)))
+    def picked(self, name: str, pick: Callable[[pd.DataFrame], pd.DataFrame]) -> pd.DataFrame:
+        """What `pick` keeps of each part of a table that may take gigabytes."""
+        parts = read_result_in_parts(self.path / f"{name}.csv")
+        return pd.concat(map(pick, parts), ignore_index=True)
 
     @cached_property
     def keys(self) -> pd.DataFrame:
@@ -104,16 +85,6 @@ class Tables:
         """The models of these rows of one scenario, by their rank in it."""
         ranked = rows[KEY].drop_duplicates().merge(self["rank"], on=KEY)
         return list(ranked.sort_values("rank", kind="stable")["model"])
-
-
-def _find(text: mmap.mmap, wanted: bytes, start: int) -> int:
-    """Like `text.find`, but gives back the memory of what it has passed."""
-    for offset in range(start, len(text), WINDOW):
-        found = text.find(wanted, offset, offset + WINDOW + len(wanted))
-        text.madvise(mmap.MADV_DONTNEED)
-        if found >= 0:
-            return found
-    return -1
 
 
 def setting_name(sampling: str, size: str, noise: float) -> str:

@@ -1,8 +1,8 @@
 """Result tables as CSV, and back."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
 
 import pandas as pd
 
@@ -14,6 +14,13 @@ TEXT_COLUMNS = (
     *("scope", "model_a", "model_b", "better", "index", "inputs", "target", "best_model", "tied"),
     *("family_model", "families", "verdict"),
 )
+READING = {
+    "dtype": dict.fromkeys(TEXT_COLUMNS, str),
+    "keep_default_na": False,
+    "na_values": [""],
+    "low_memory": False,
+}
+ROWS_OF_A_PART = 100_000  # some tens of megabytes
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
@@ -27,17 +34,20 @@ def to_csv(table: pd.DataFrame) -> bytes:
     return safe.to_csv(index=False, lineterminator="\n").encode(errors="backslashreplace")
 
 
-def read_result(path: Path | IO[bytes]) -> pd.DataFrame:
-    table = pd.read_csv(
-        path,
-        dtype=dict.fromkeys(TEXT_COLUMNS, str),
-        keep_default_na=False,
-        na_values=[""],
-        low_memory=False,
-    )
+def read_result(path: Path) -> pd.DataFrame:
+    return _with_own_text(pd.read_csv(path, **READING))
+
+
+def read_result_in_parts(path: Path) -> Iterator[pd.DataFrame]:
+    with pd.read_csv(path, chunksize=ROWS_OF_A_PART, **READING) as parts:
+        yield from map(_with_own_text, parts)
+
+
+def _with_own_text(table: pd.DataFrame) -> pd.DataFrame:
     for name in table.columns.intersection(TEXT_COLUMNS):
         escaped = [text for text in table[name].dropna().unique() if text[0] == "'"]
-        table[name] = table[name].replace({text: unescaped(text) for text in escaped})
+        if escaped:
+            table[name] = table[name].replace({text: unescaped(text) for text in escaped})
     return table
 
 

@@ -7,18 +7,15 @@ import sys
 import warnings
 from xml.etree import ElementTree
 
-import pandas as pd
 import pytest
 
 import surrobench
-from surrobench.report import tables as reading
 from surrobench.report import write_report
 from surrobench.runner.driver import rebuild
-from surrobench.store.csv_text import to_csv
+from surrobench.store import csv_text
 from surrobench.store.database import FILE_NAME, open_store
 from surrobench.store.folder import Folder
-from surrobench.studies.results import KEY
-from tests.report.samples import INPUT, MODEL, TARGET, copied, table, text_of
+from tests.report.samples import INPUT, MODEL, TARGET, copied, text_of
 
 FIGURES = {
     *("errors", "heat_map", "critical_difference", "critical_difference_span", "predictions"),
@@ -127,23 +124,8 @@ def test_failures_a_constant_and_a_missed_gate(tmp_path, troubled):
     assert "The output of flat is constant" in text
 
 
-@pytest.mark.parametrize("window", [7, 2**24])
-def test_searching_a_table_finds_what_reading_it_would(tmp_path, monkeypatch, window):
-    monkeypatch.setattr(reading, "WINDOW", window)
-    names = ["'=a", "=a", "a", "a\n(b)", 'a,"b"', "a.*", "ab"]
-    rows = pd.DataFrame(
-        [
-            (name, "cv", "all", 9, 0.0, "m", replica, i)
-            for name in names
-            for replica in (1, 10)
-            for i in range(3)
-        ],
-        columns=[*KEY, "replica", "concept"],
-    )
-    folder = Folder(tmp_path)
-    folder.write({"big.csv": to_csv(rows)})
-    heads = rows.query("replica == 1").drop_duplicates("problem")[[*KEY, "replica"]]
-    heads.iloc[2, 0] = "absent"
-    expected = table(folder.path, "big").query("replica == 1 and problem != 'a'")
-    found = reading.Tables(folder).starting_with("big", heads)
-    pd.testing.assert_frame_equal(found, expected.reset_index(drop=True))
+def test_the_page_is_the_same_if_long_tables_are_read_in_small_parts(study, tmp_path, monkeypatch):
+    monkeypatch.setattr(csv_text, "ROWS_OF_A_PART", 5)  # so that some hold only true indices
+    folder = copied(study, tmp_path)
+    write_report(folder)
+    assert (folder.path / "report.html").read_bytes() == (study / "report.html").read_bytes()

@@ -56,7 +56,8 @@ def spans(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
 def concepts_of(tables: Tables, keys: pd.DataFrame) -> pd.DataFrame:
     """The concepts of each key's first replica that ended well."""
     done = tables["runs"].query("status == 'ok'").drop_duplicates(KEY)
-    return tables.starting_with("span_concepts", done.merge(keys[KEY])[[*KEY, "replica"]])
+    cells = done.merge(keys[KEY])[[*KEY, "replica"]]
+    return tables.picked("span_concepts", lambda rows: rows.merge(cells))
 
 
 def predictions(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:

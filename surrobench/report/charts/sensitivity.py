@@ -26,15 +26,8 @@ def indices(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
     keys = tables.first_settings(tables.keys)
     problems = keys["problem"].unique()
     keys = keys[keys["problem"].isin(problems[:MOST_PANELS])]
-    heads = pd.DataFrame(
-        [
-            (problem, "truth", index)
-            for problem in problems[:MOST_PANELS]
-            for index in ("first", "total")
-        ],
-        columns=["problem", "model", "index"],
-    ).reindex(columns=[*KEY, "replica", "index"])
-    truths, fits = (tables.starting_with("sobol", h).dropna(subset="value") for h in (heads, keys))
+    rows = tables.picked("sobol", lambda part: _drawn(part, keys))
+    truths, fits = rows[rows["replica"].isna()], rows[rows["replica"].notna()]
     found = [
         (problem, *_indices(tables, *(t[t["problem"] == problem] for t in (truths, fits))))
         for problem in sorted({*truths["problem"], *fits["problem"]})
@@ -81,6 +74,13 @@ def indices(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
         caption += f" Only the {MOST_INPUTS} inputs that matter most are drawn."
     caption += first_of(MOST_PANELS, len(problems), "problems")
     yield Chart("sobol", "Which inputs matter", caption, figure)
+
+
+def _drawn(rows: pd.DataFrame, keys: pd.DataFrame) -> pd.DataFrame:
+    """The indices of these fits, and of their functions, which belong to no replica."""
+    is_fit = pd.MultiIndex.from_frame(rows[KEY]).isin(pd.MultiIndex.from_frame(keys))
+    is_truth = rows["replica"].isna() & rows["problem"].isin(keys["problem"])
+    return rows[(is_fit | is_truth) & rows["index"].isin(SHADES) & rows["value"].notna()]
 
 
 def _indices(tables: Tables, truth: pd.DataFrame, fits: pd.DataFrame) -> tuple[pd.DataFrame, ...]:
