@@ -91,7 +91,7 @@ def _placed(rows: pd.DataFrame, against: pd.Series | None) -> tuple[Scale, pd.Da
         places = against.to_numpy(dtype=float, na_value=np.nan)
         scale = linear_scale(places, bins=6)
     else:
-        codes, levels = pd.factorize(against.astype(str).fillna("(empty)"))
+        codes, levels = pd.factorize(against.astype(str).mask(against.isna(), "(empty)"))
         room = max(5.5 / len(levels), 0.8)
         scale = named_scale([fitted(level, room) for level in levels[:MOST_BANDS]])
         places = _side_by_side(codes, rows["maximum"] - rows["minimum"])

@@ -1,4 +1,7 @@
-"""Panels on a figure, placed in inches: Matplotlib's own layout would draw everything twice."""
+"""Panels on a figure, placed in inches.
+
+With Matplotlib's constrained layout, which draws everything twice, a page takes 1.7 times as long.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -53,11 +56,11 @@ def grid(
     above = 0.24 if any(panel.title for panel in panels) else 0.08
     below = 0.26 if any(panel.x.ticks for panel in panels) else 0.04
     body = columns * (width + gap) - gap
-    entries = [(fitted(name), style) for name, style in (legend or {}).items()]
-    entry = max((width_of(name) for name, _ in entries), default=0.0) + 0.36
+    names = [fitted(name) for name in legend or {}]
+    entry = max((width_of(name) for name in names), default=0.0) + 0.36
     total = max(left + body + right, min(entry, WIDTH))
-    legend_rows = math.ceil(len(entries) / max(int((total - 0.1) / entry), 1))
-    top = legend_rows * LINE + (0.08 if entries else 0.0)
+    legend_rows = math.ceil(len(names) / max(int((total - 0.1) / entry), 1))
+    top = legend_rows * LINE + (0.08 if names else 0.0)
     bottom = 0.15 if labels[0] else 0.02
     step = above + height + below
     figure = Figure((total, top + rows * step + bottom))
@@ -79,11 +82,11 @@ def grid(
     middle = bottom + (rows * step + below - above) / 2
     upright = {"rotation": 90, "ha": "center", "va": "center"}
     write(figure, 0.11, middle, fitted(labels[1], rows * step), **upright)
-    for position, (name, style) in enumerate(entries):
-        across = math.ceil(len(entries) / legend_rows)
-        row, column = divmod(position, across)
-        x = min(left, total - across * entry) + column * entry
-        _key(figure, x, figure.get_figheight() - (row + 0.75) * LINE, name, style)
+    if legend:
+        keys = [Line2D([], [], **style) for style in legend.values()]
+        drawn = figure.legend(keys, [" "] * len(keys), ncols=math.ceil(len(keys) / legend_rows))
+        for text, name in zip(drawn.get_texts(), names, strict=True):
+            text.set_text(name)  # Given at once, older Matplotlibs drop one that starts with "_".
     return figure, all_axes
 
 
@@ -105,10 +108,3 @@ def write(figure: Figure, x: float, y: float, text: str, **style: Any) -> None:
 def legend_of(looks: Mapping[str, Look], present: Any) -> dict[str, dict[str, Any]]:
     names = set(present)
     return {model: look.points(6) for model, look in looks.items() if model in names}
-
-
-def _key(figure: Figure, x: float, y: float, name: str, style: dict[str, Any]) -> None:
-    across, up = figure.get_size_inches()
-    xs = [x + 0.07] if style["linestyle"] == "none" else [x, x + 0.14]
-    figure.add_artist(Line2D([at / across for at in xs], [y / up] * len(xs), **style))
-    write(figure, x + 0.19, y, name, va="center_baseline")

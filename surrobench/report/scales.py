@@ -1,4 +1,8 @@
-"""An axis's limits, ticks and labels, settled before the layout so that they have room."""
+"""An axis's limits, ticks and labels, settled before the layout so that they have room.
+
+On panels this small, Matplotlib's own log ticks make a page take 1.6 times as long, or overlap if
+its minor ones are off, and its formatter's common factor runs into the title.
+"""
 
 import math
 from dataclasses import dataclass

@@ -35,7 +35,7 @@ def study(tmp_path_factory):
 def crowd(tmp_path_factory):
     """Fourteen models, some with long names, on twelve functions."""
     folder = tmp_path_factory.mktemp("crowd")
-    labels = [f"{'a-long-name-' * (i % 4)}model-{i}" for i in range(14)]
+    labels = [f"{'a-long-name-' * (i % 4)}_model-{i}" for i in range(14)]
     kinds = ["linear", "quadratic"] * 7
     config = {
         "replicas": 1,

@@ -157,6 +157,16 @@ def test_a_model_has_one_look_of_its_own(charts):
     assert len({look.colour for look in looks}) == len({look[1:] for look in looks}) == 14
 
 
+def test_a_legend_names_each_model_beside_its_marker(crowd):
+    figure = drawn(crowd)["accuracy_time"].figure
+    (legend,), lines = figure.legends, {line.get_label(): line for line in figure.axes[0].lines}
+    keys = dict(zip([t.get_text() for t in legend.get_texts()], legend.legend_handles, strict=True))
+    assert len(keys) == 14
+    for name in ("_model-0", "_model-4"):
+        assert keys[name].get_color() == lines[name].get_color()
+        assert keys[name].get_marker() == lines[name].get_marker()
+
+
 @pytest.mark.parametrize("size", ["study", "crowd"])
 def test_no_text_overlaps_or_is_cut_off(size, request, monkeypatch):
     seen = []
