@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test lint lowest bench
 
 run: .venv/installed-run
 	$(BIN)/surrobench run configs/quickstart.yaml
@@ -14,6 +14,12 @@ lint: .venv/installed-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# A small study on the lowest versions that pyproject.toml allows, in an environment of its own.
+lowest: .venv/installed-test
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --python .venv/lowest --resolution lowest-direct --editable .
+	.venv/lowest/bin/python .ci/small_study.py
 
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks.speed
