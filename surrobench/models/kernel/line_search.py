@@ -1,4 +1,8 @@
-"""The search for a kernel's one scale, where each trial costs a factorisation."""
+"""The search for a kernel's one scale, where each trial costs a factorisation.
+
+SciPy's `minimize_scalar`, alone or after the grid, took 1.2 to 1.6 times the trials to tune LSSVR
+on 58 problems, for no less error.
+"""
 
 import math
 from collections.abc import Callable
@@ -9,11 +13,15 @@ from surrobench.arrays import Array
 from surrobench.models.kernel.expansion import sharpest
 from surrobench.predictors.kernels import squared_distances
 
-STEP = math.log(2.2)
-REFINEMENTS = 3
+STEP = math.log(2.2)  # of the grid: coarse, since a parabola through three points does the rest
+REFINEMENTS = 3  # at most; the two tests below usually end them sooner
 CLOSE_ENOUGH = 0.05  # between logs of scales
 LEAST_GAIN = 1e-3  # as a share of the error
 FLATTEST = 0.01  # ε times the usual distance between rows
+FIRST = 0.4  # ε times the geometric mean of the usual and the nearest distance
+SAMPLED_ROWS = 100  # enough for a median of the distances to nearest neighbours
+LEAST_ERROR, GREATEST_ERROR = 1e-300, 1e300  # so that an exact or a failed fit has a logarithm
+LEAST_BEND = 1e-12  # three equal errors have no lowest point
 
 
 def best_scale(
@@ -29,7 +37,7 @@ def best_scale(
 
     def log_error(x: float) -> float:
         if x not in tried:
-            tried[x] = math.log(min(max(error(math.exp(x)), 1e-300), 1e300))
+            tried[x] = math.log(min(max(error(math.exp(x)), LEAST_ERROR), GREATEST_ERROR))
         return tried[x]
 
     reach = len(grid) if scan else 1
@@ -53,7 +61,7 @@ def _next_trial(tried: dict[float, float]) -> tuple[float, float]:
         return xs[at], 0.0
     a, b, c = xs[at - 1 : at + 2]
     left, right = (tried[b] - tried[a]) / (b - a), (tried[c] - tried[b]) / (c - b)
-    bend = max((right - left) / (c - a), 1e-12)
+    bend = max((right - left) / (c - a), LEAST_BEND)
     x = 0.5 * (a + b - left / bend)
     return x, bend * (x - b) ** 2
 
@@ -61,7 +69,8 @@ def _next_trial(tried: dict[float, float]) -> tuple[float, float]:
 def epsilon_range(U: Array) -> tuple[float, float, float]:
     """The least, first and greatest ε to try in exp(−(εr)²)."""
     n, usual = len(U), math.sqrt(2 * U.var(axis=0).sum())
-    squares = squared_distances(U[:: 1 + n // 100], U)
+    squares = squared_distances(U[:: 1 + n // SAMPLED_ROWS], U)
     nearest = math.sqrt(np.median(np.partition(squares, 1, axis=1)[:, 1]))
     nearest = min(max(nearest, usual / n**2), usual)
-    return FLATTEST / usual, 0.4 / math.sqrt(usual * nearest), math.sqrt(sharpest(n)) / nearest
+    first = FIRST / math.sqrt(usual * nearest)
+    return FLATTEST / usual, first, math.sqrt(sharpest(n)) / nearest

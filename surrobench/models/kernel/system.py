@@ -14,8 +14,10 @@ from surrobench.arrays import Array
 from surrobench.predictors.kernels import compiled
 
 ROUNDING = float(np.finfo(float).eps)
-RIDGE_OVER_ROUNDING = 4
-FULL_LEVERAGE = 1 - 1e-8
+RIDGE_OVER_ROUNDING = 4  # a margin, since the projection adds rounding errors of its own
+MORE_RIDGE = 10  # where the factorisation fails all the same
+FULL_LEVERAGE = 1 - 1e-8  # as near 1 as rounding lets a point's leverage on the tail be told
+BLOCK = 32  # columns of workspace, with which LAPACK takes its faster, blocked route
 
 
 class Solution(NamedTuple):
@@ -56,7 +58,7 @@ def solve(K: Array, z: Array, ridge: float, basis: Array | None = None) -> Solut
         factor, failed = lapack.dpotrf(M, overwrite_a=True)
         if not failed:
             break
-        ridge *= 10
+        ridge *= MORE_RIDGE
     weights = blas.dtrsv(factor, blas.dtrsv(factor, z - P @ (z @ P), trans=1))
     weights -= P @ (weights @ P)
     root, _ = lapack.dtrtri(factor, overwrite_c=True)
@@ -78,7 +80,7 @@ class RidgePath:
         n = len(z)
         bordered = np.ones((n + 1, n + 1), order="F")
         bordered[1:, 1:] = K
-        work = 32 * (n + 1)
+        work = BLOCK * (n + 1)
         reflectors, diagonal, beside, scales, _ = lapack.dsytrd(
             bordered, lower=True, lwork=work, overwrite_a=True
         )

@@ -13,12 +13,18 @@ from scipy.special import betainc
 
 from surrobench.arrays import Array
 
-SAMPLE_ROWS = 600
-MOST_FOR_PRODUCTS = 45  # columns
-MOST_FOR_POWERS = 100
-MOST_EXTRA_TERMS = 25
+SAMPLE_ROWS = 600  # ample to see a near-exact relation, and keeps the audit quick on long tables
+MOST_FOR_PRODUCTS = 45  # columns; they make about a thousand products
+MOST_FOR_POWERS = 100  # columns
+MOST_EXTRA_TERMS = 25  # a relation that needs more is not a simple one
+MOST_TERMS_PER_ROW, SPARE_ROWS = 0.7, 2  # all first powers enter only if rows remain to judge them
 CHANCE_OF_A_FALSE_TERM = 0.05
 ROUNDING = 1e-9
+REDUNDANT = 1e-6  # the squared length left of a term that those before it already span
+
+FEWEST_ROWS_FOR_STRATA = 12  # a random column passes for stratified 2% of the time; on 8 rows, 10%
+DESIGN_UNEVENNESS = 0.5  # a random column stays under it 26% of the time on 12 rows, 5% on 600
+SCATTER_IN_A_DESIGN = 2.5  # its later columns are less even than its usual one
 
 
 @dataclass(frozen=True)
@@ -64,8 +70,12 @@ def are_stratified(values: Array) -> Array:
     Short Sobol and Hammersley sequences do have related columns, but those are still inputs.
     """
     spread, rows = unevenness(values), len(values)
+    # As in a Latin hypercube, no value is a whole stratum, 1 / rows, from its even place.
+    one_in_each_stratum = (spread < 1 / np.sqrt(rows)) & (rows >= FEWEST_ROWS_FOR_STRATA)
     usual = np.quantile(spread, 0.5, method="lower")
-    return (spread < 1 / np.sqrt(rows)) & (rows >= 12) | (spread <= 2.5 * usual) & (usual < 0.5)
+    table_is_a_design = usual < DESIGN_UNEVENNESS
+    as_even_as_the_rest = spread <= SCATTER_IN_A_DESIGN * usual
+    return one_in_each_stratum | (table_is_a_design & as_even_as_the_rest)
 
 
 def chance_of(left: float, terms: int, freedom: int) -> float:
@@ -89,7 +99,7 @@ class Regressions:
             owners.append((np.full(len(levels), column),) * 2)
         if self.columns <= MOST_FOR_POWERS:
             unit = linear * np.sqrt(self.rows / 3)
-            terms += [unit**2, unit**3 - 0.6 * unit]
+            terms += [unit**2, unit**3 - 3 / 5 * unit]  # Legendre's, so nearly uncorrelated
             owners += [(each, each)] * 2
         if self.columns <= MOST_FOR_PRODUCTS:
             first, second = np.triu_indices(self.columns, 1)
@@ -103,7 +113,7 @@ class Regressions:
         allowed = np.zeros(self.columns, dtype=bool)
         allowed[[other for other in others if other != column]] = True
         usable = allowed[self._owners[0]] & allowed[self._owners[1]]
-        roomy = allowed.sum() <= min(0.7 * self.rows - 2, MOST_FOR_POWERS)
+        roomy = allowed.sum() <= min(MOST_TERMS_PER_ROW * self.rows - SPARE_ROWS, MOST_FOR_POWERS)
         forced = np.flatnonzero(allowed).tolist() if roomy else []
         chosen, left, searches = self._select(column, forced, usable)
         freedom = self.rows - 1 - len(chosen)
@@ -126,10 +136,11 @@ class Regressions:
         while len(chosen) < most and left > ROUNDING:
             if waiting:
                 term = waiting.pop()
-                if lengths[term] < 1e-6:
+                if lengths[term] < REDUNDANT:
                     continue
             else:
-                gains = np.where(lengths > 1e-6, agreement**2, 0) / np.maximum(lengths, 1e-6)
+                gains = np.where(lengths > REDUNDANT, agreement**2, 0)
+                gains /= np.maximum(lengths, REDUNDANT)
                 term = int(gains.argmax())
                 chance = chance_of(1 - gains[term] / left, 1, self.rows - 2 - len(chosen))
                 if not gains[term] or chance * usable.sum() > CHANCE_OF_A_FALSE_TERM:
