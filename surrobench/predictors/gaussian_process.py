@@ -58,13 +58,18 @@ def deviance_slopes(process: Process) -> Array:
 def leave_one_out(process: Process) -> Array:
     """Each output minus its prediction from the others, the mean being estimated again.
 
-    eᵢ = αᵢ / (C⁻¹ − C⁻¹ 1 1ᵀ C⁻¹ / 1ᵀ C⁻¹ 1)ᵢᵢ (Dubrule, 1983).
+    eᵢ = αᵢ / precisionᵢ (Dubrule, 1983).
     """
+    return process.weights / left_out_precision(process)
+
+
+def left_out_precision(process: Process) -> Array:
+    """The diagonal of C⁻¹ − C⁻¹ 1 1ᵀ C⁻¹ / 1ᵀ C⁻¹ 1. eᵢ has the variance `variance` over it."""
     root, _ = lapack.dtrtri(process.factor.T)  # L⁻ᵀ
     along_ones = root @ process.white_ones
     diagonal = np.einsum("ij,ij->i", root, root)
     diagonal -= along_ones**2 / (process.white_ones @ process.white_ones)
-    return process.weights / np.maximum(diagonal, TINY)
+    return np.maximum(diagonal, TINY)
 
 
 def error_variance(process: Process, r: Array) -> Array:

@@ -56,7 +56,7 @@ def test_gradient_agrees_with_finite_differences(kernel, x):
         (likelihood.at(x + step).deviance - likelihood.at(x - step).deviance) / (2 * h)
         for step in h * np.eye(4)
     ]
-    gradient, information = likelihood.derivatives(likelihood.at(x))
+    _, gradient, information = likelihood.quadratic(likelihood.at(x))
     assert_allclose(gradient, differences, rtol=1e-5, atol=1e-4)
     assert np.linalg.eigvalsh(information).min() > -1e-8
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from surrobench.arrays import Array
+from surrobench.models.newton.descent import Box
 
 BELIEF = 2.0  # the first guess at a scatter counts as this many observations
 
@@ -19,9 +20,11 @@ class Prior(NamedTuple):
     own: float  # the first guess at the scatter about it
     low: float
     high: float
-    stride: float  # the longest step of the optimiser
+    stride: float  # the usual step of the optimiser
 
 
+# Inputs and outputs are scaled to [0, 1], so one table serves all data. The bounds lie where a
+# parameter has reached its limiting form, or where rounding takes over.
 PRIORS = {
     "weight": Prior(0, 4, 1.5, -16, 9, 2),  # logit
     "roughness": Prior(-1, 3, 1, -12, 14, 2),  # log
@@ -52,15 +55,13 @@ class Beliefs:
         edges = np.cumsum([0, *sizes])
         self.parts = {name: slice(*edges[i : i + 2]) for i, name in enumerate(self.names)}
         table = np.repeat([PRIORS[name] for name in self.names], sizes, axis=0)
-        self.mean, _, _, self.low, self.high, self.stride = table.T
+        self.mean, _, _, low, high, stride = table.T
+        self.box = Box(low, high, stride)
         self.precision = np.zeros((edges[-1], edges[-1]))
         self.scatter: dict[str, float] = {}
         for name in self.names:
             seen = parameters[name].std() if name in POOLED else 0
             self._set_scatter(name, max(PRIORS[name].own, seen))
-
-    def pack(self, parameters: dict[str, Array]) -> Array:
-        return np.concatenate([parameters[name] for name in self.names])
 
     def unpack(self, x: Array) -> dict[str, Array]:
         return {name: x[part] for name, part in self.parts.items()}

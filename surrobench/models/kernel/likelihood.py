@@ -4,15 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebvander
-from scipy.linalg import blas
 
 from surrobench.arrays import Array
+from surrobench.models.newton.descent import Quadratic
+from surrobench.models.newton.information import average_information, whiten
 from surrobench.predictors import gaussian_process as gp
 from surrobench.predictors import kernels
 from surrobench.predictors.kernels import compiled
 
 CORRELATIONS = {"gaussian": kernels.gaussian, "spline": kernels.cubic_spline}
-CURVE_TERMS = 6
+CURVE_TERMS = 6  # the degree of the curves sought in the residuals: up to five bends
+CURVE_RIDGE = 1e-9  # an input with few levels has fewer independent curves than terms
+NEARLY_ZERO = 1e-30
 
 
 class Trial(NamedTuple):
@@ -32,26 +35,20 @@ class Likelihood:
         process = gp.condition(R.copy(), self.z, values[-1])
         return Trial(x, process.deviance if process else np.inf, R, process)
 
-    def derivatives(self, trial: Trial) -> tuple[Array, Array]:
-        """The deviance's exact gradient, and the average information in place of its Hessian.
+    def cost(self, trial: Trial) -> float:
+        return trial.deviance
 
-        That is vₖᵀ C⁻¹ vₗ / variance with vₖ = ∂ₖC α, off the directions that the mean and the
-        variance take up (Gilmour, Thompson and Cullis, 1995). It costs O(n²) a parameter.
-        """
+    def quadratic(self, trial: Trial) -> Quadratic:
+        """The deviance's exact gradient, and the average information in place of its Hessian."""
         process, values, spline = trial.process, np.exp(trial.x), self.kernel == "spline"
         assert process is not None
         W, weights = gp.deviance_slopes(process), process.weights
         stretched = self.U * (values[:-1] if spline else np.sqrt(values[:-1]))
-        gradient, v = np.zeros(len(values)), np.zeros((len(values) + 1, len(weights)))
+        gradient, v = np.zeros(len(values)), np.zeros((len(values), len(weights)))
         columns = np.ascontiguousarray(stretched.T)
         _contract(columns, spline, trial.correlation, W, weights, gradient, v)
-        gradient[-1], v[-2] = values[-1] * W.trace(), values[-1] * weights
-        v[-1] = self.z - process.mean
-        white = _whiten(process, v)
-        gram = white @ white.T
-        of_variance = gram[-1, :-1] / np.sqrt(max(gram[-1, -1], gp.TINY))
-        information = gram[:-1, :-1] - of_variance[:, None] * of_variance
-        return gradient, information / process.variance
+        gradient[-1], v[-1] = values[-1] * W.trace(), values[-1] * weights
+        return Quadratic(trial.x, gradient, average_information(process, self.z, v).matrix)
 
     def overlooked(self, trial: Trial) -> Array:
         """For each input, about how much the deviance would fall if the mean were a curve in it.
@@ -62,19 +59,12 @@ class Likelihood:
         assert process is not None
         n, d = self.U.shape
         curves = chebvander(2 * self.U.T - 1, CURVE_TERMS)[:, :, 1:].transpose(0, 2, 1)
-        white = _whiten(process, curves.reshape(-1, n)).reshape(d, CURVE_TERMS, n)
+        white = whiten(process, curves.reshape(-1, n)).reshape(d, CURVE_TERMS, n)
         gram = white @ white.transpose(0, 2, 1)
-        # An input with few levels has fewer independent curves than terms.
-        gram += 1e-9 * gram.max(axis=(1, 2), keepdims=True) * np.eye(CURVE_TERMS)
+        gram += CURVE_RIDGE * gram.max(axis=(1, 2), keepdims=True) * np.eye(CURVE_TERMS)
         scores = curves @ process.weights
         solved = np.linalg.solve(gram, scores[:, :, None])[:, :, 0]
         return (scores * solved).sum(axis=1) / process.variance
-
-
-def _whiten(process: gp.Process, rows: Array) -> Array:
-    """L⁻¹ applied to each row, less the part that a change of the mean would take up."""
-    white, ones = blas.dtrsm(1.0, process.factor.T, rows.T, trans_a=True).T, process.white_ones
-    return white - (white @ ones / (ones @ ones))[:, None] * ones
 
 
 @compiled
@@ -100,5 +90,5 @@ def _contract(
 def _spline_elasticity(x: float) -> float:
     """ξ s′(ξ) / s(ξ). From 1 on it multiplies a correlation of 0, and need only be finite."""
     above = x * x * (90 * x - 30) if x < 0.2 else -3 * x
-    below = 1 + x * x * (30 * x - 15) if x < 0.2 else max(1 - x, 1e-30)
+    below = 1 + x * x * (30 * x - 15) if x < 0.2 else max(1 - x, NEARLY_ZERO)
     return above / below

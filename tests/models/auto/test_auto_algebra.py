@@ -13,7 +13,7 @@ from surrobench.models.auto.proposals import along_axes, with_direction, with_fe
 from surrobench.models.auto.slopes import slopes
 from surrobench.models.auto.stack import shares
 from surrobench.models.auto.structure import Runs
-from surrobench.models.auto.tuning import conditioned, derivatives, untuned
+from surrobench.models.auto.tuning import Trial, untuned
 from surrobench.models.auto.warps import link, unlink, warp
 
 
@@ -36,15 +36,14 @@ def everything():
 
 
 def test_gradient_matches_finite_differences(runs, everything):
-    process = conditioned(everything, runs)
     for name, values in everything.parameters.items():
         expected = []
         for step in 1e-5 * np.eye(len(values)):
             up, down = (everything.having(**{name: values + h}) for h in (step, -step))
             expected.append(
-                (conditioned(up, runs).deviance - conditioned(down, runs).deviance) / 2e-5
+                (Trial(up, runs).process.deviance - Trial(down, runs).process.deviance) / 2e-5
             )
-        gradient, _ = derivatives(everything, process, runs, [name])
+        gradient, _ = Trial(everything, runs, [name]).derivatives
         assert gradient == pytest.approx(expected, rel=1e-4, abs=1e-5), name
 
 
