@@ -120,7 +120,9 @@ def fit(save: Path | None, equation: bool, models: tuple[str, ...], **given: Any
     if equation and (not models or "best" in models):
         models = ("linear", "quadratic", "mars")
     with _inquiry(models, **given) as (inquiry, dataset):
-        from surrobench.models import storage
+        from surrobench.inputs import Inputs
+        from surrobench.models import saved, storage
+        from surrobench.models.provenance import Provenance
         from surrobench.runner.questions import fitted_model
 
         if save:
@@ -128,17 +130,17 @@ def fit(save: Path | None, equation: bool, models: tuple[str, ...], **given: Any
             storage.check_replaceable(save)
         for recipe in inquiry.recipes:
             if save and not isinstance(recipe.model, str):
-                raise InputError(storage.ONLY_BUILT_IN)
+                raise InputError(saved.ONLY_BUILT_IN)
             if equation and not hasattr(recipe.build(0), "equation"):
                 raise InputError(f"{recipe.label} has no equation; mars, quadratic and linear do")
         answers = inquiry.ask(fitted_model, [()] * len(inquiry.problems))
     by_target = {choice.problem.target.name: model for choice, model in answers}
     if save:
-        errors = {choice.problem.target.name: choice.nrmse for choice, _ in answers}
-        file = storage.ModelFile(
-            by_target, dataset.inputs, dataset.levels, errors, dataset.constants
-        )
-        storage.write_file(file, save)
+        for choice, model in answers:
+            inputs = Inputs.of_columns(model.input_bounds_.T, dataset.inputs, dataset.levels)
+            inputs.constants.update(dataset.constants)
+            model.describe(Provenance(inputs, cv_nrmse=choice.nrmse))
+        storage.save(by_target, save)
         say(f"Saved to {save}")
     if equation:
         for name, model in by_target.items():
@@ -152,11 +154,11 @@ def fit(save: Path | None, equation: bool, models: tuple[str, ...], **given: Any
 def predict(file: Path, path: str, jobs: int | None) -> None:
     """Add a stored model's predictions to a table."""
     from surrobench.execution.local import LocalPool
-    from surrobench.models.storage import read_file
+    from surrobench.models.storage import load_all
     from surrobench.runner.prediction import predict_table
     from surrobench.tables.reader import read_table
 
-    stored, given = read_file(file), read_table(path)
+    stored, given = load_all(file), read_table(path)
     with closing(LocalPool(jobs, may_fork=True)) as pool, terminal.progress_bar() as progress:
         table = predict_table(stored, given, pool, progress)
     terminal.show(table, [table.columns[0], *table.columns[given.shape[1] :]])

@@ -15,19 +15,21 @@ from surrobench.arrays import Array, range_of
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs
 from surrobench.models import FEWEST_ROWS
+from surrobench.models.merging import Twins
 from surrobench.models.parameters import Rule
-from surrobench.models.provenance import Provenance, coded_points, has_names
+from surrobench.models.provenance import Provenance, coded_points, has_names, recoded
 from surrobench.predictors.scaling import learn_scaling
+from surrobench.predictors.surface import ZERO, Predictor, Surface, UncertainSurface
 from surrobench.runs import Runs
-from surrobench.validation.twins import twin_labels
 
 
 class Surrogate(RegressorMixin, BaseEstimator):
     """A scikit-learn regressor in the user's units.
 
-    A subclass works on the unit cube and a standardised output. It defines `_fit` and `_predict`,
-    and records what it tuned in `chosen_` (as constructor keywords). The classes in `offers` add
-    the optional methods.
+    A subclass works on the unit cube and a standardised output. Its `_fit` returns the surface,
+    made of the records in `surrobench.predictors`, and notes what it tuned in `chosen_` (as
+    constructor keywords). Or it returns nothing and defines `_predict`, and cannot be saved.
+    The classes in `offers` add the optional methods.
     """
 
     rules: ClassVar[dict[str, Rule]] = {}  # for the constructor's keywords
@@ -36,7 +38,7 @@ class Surrogate(RegressorMixin, BaseEstimator):
     _sample: tuple[Array, Array, Sequence[int]] | None = None  # as `fit` was given it, until named
     _takes_labels = False
 
-    def _fit(self, U: Array, z: Array) -> None:
+    def _fit(self, U: Array, z: Array) -> Surface | None:
         raise NotImplementedError
 
     def _predict(self, U: Array) -> Array:
@@ -60,24 +62,24 @@ class Surrogate(RegressorMixin, BaseEstimator):
         )
         self.check(*X.shape)
         y = y.astype(np.float64)
-        vars(self).pop("_provenance", None)
+        self.__dict__.pop("_provenance", None)
         self._sample, self._takes_labels = (X.copy(), y, tuple(categorical)), False
         order = _canonical_order(X, y)
         X, y = X[order], y[order]
-        self.input_bounds_ = range_of(X)
         self.scaling_ = learn_scaling(X, y, categorical)
         self.chosen_: dict[str, Any] = {}
-        self.constant_ = not (self.scaling_.y_scale and len(self.scaling_.source))
-        if not self.constant_:
-            U, z = self.scaling_.to_unit(X), self.scaling_.standardise(y)
-            if self.merges_twins:
-                U, z, self.twin_scatter_ = _merge_twins(U, z)
-            self._fit(U, z)
+        self.adopt(self._fit_predictor(X, y), range_of(X))
         return self
 
+    def adopt(self, predictor: Predictor, input_bounds: Array) -> None:
+        """Becomes the fitted model that predicts so."""
+        self.predictor_, self.scaling_ = predictor, predictor.scaling
+        self.input_bounds_, self.n_features_in_ = input_bounds, len(input_bounds)
+        self.constant_ = predictor.is_constant
+
     def predict(self, X: Any) -> Any:
-        U = self._unit(X)
-        return self.scaling_.restore(np.zeros(len(U)) if self.constant_ else self._predict(U))
+        points = self._points(X)
+        return self.predictor_.predict(points)
 
     def with_chosen_parameters(self) -> Self:
         """An unfitted copy that skips the tuning."""
@@ -111,24 +113,21 @@ class Surrogate(RegressorMixin, BaseEstimator):
     def named(self, runs: Runs, cv_nrmse: float = math.nan) -> Self:
         """A copy that knows the `runs` it was fitted to, and takes points as in their table."""
         model = copy(self)
-        model._describe(Provenance(runs.inputs, runs, runs.target, cv_nrmse))
+        model.describe(Provenance(runs.inputs, runs, runs.target, cv_nrmse))
         return model
 
     def coded(self) -> Self:
         """A copy that takes arrays of floats, in which a category is its code in `inputs_`."""
         provenance, model = self._provenance, copy(self)
         if self._sample and provenance.inputs.labels:
-            level = self.scaling_.level.copy()
-            for at in np.flatnonzero(~np.isnan(level)):
-                labels = provenance.inputs.labels[provenance.inputs[self.scaling_.source[at]]]
-                level[at] = labels.index(str(int(level[at])))
-            model.scaling_ = replace(self.scaling_, level=level)
-            model.input_bounds_ = provenance.inputs.bounds
+            scaling = recoded(self.scaling_, provenance.inputs)
+            model.adopt(replace(self.predictor_, scaling=scaling), provenance.inputs.bounds)
         model._sample, model._takes_labels = None, False
-        vars(model).pop("feature_names_in_", None)
+        model.__dict__.pop("feature_names_in_", None)
         return model
 
-    def _describe(self, provenance: Provenance) -> None:
+    def describe(self, provenance: Provenance) -> None:
+        """From now on, takes points in the terms of `provenance.inputs`."""
         self._provenance, self._sample, self._takes_labels = provenance, None, True
         if has_names(provenance.inputs):
             self.feature_names_in_ = np.array(provenance.inputs.names, dtype=object)
@@ -136,19 +135,42 @@ class Surrogate(RegressorMixin, BaseEstimator):
     @cached_property
     def _provenance(self) -> Provenance:
         """Made on demand, since it takes as long as a small fit."""
-        check_is_fitted(self, "scaling_")
-        if self._sample is None:
-            return Provenance(Inputs.of_box(self.input_bounds_))
+        check_is_fitted(self, "predictor_")
+        assert self._sample
         X, y, categorical = self._sample
         return Provenance.of_arrays(X, y, getattr(self, "feature_names_in_", ()), categorical)
 
-    def _unit(self, X: Any) -> Array:
-        if not hasattr(self, "scaling_"):
-            check_is_fitted(self, "scaling_")
+    def _fit_predictor(self, X: Array, y: Array) -> Predictor:
+        if not (self.scaling_.y_scale and len(self.scaling_.source)):
+            return Predictor(self.scaling_, ZERO, scatter=1.0)
+        U, z = self.scaling_.to_unit(X), self.scaling_.standardise(y)
+        twins = Twins.among(U) if self.merges_twins else None
+        self.twin_scatter_ = float(np.std(twins.deviations(z))) if twins else 0.0
+        surface = self._fit(twins.merged(U), twins.merged(z)) if twins else self._fit(U, z)
+        predictor = Predictor(self.scaling_, _OwnCode(copy(self)) if surface is None else surface)
+        if twins and isinstance(surface, UncertainSurface):
+            residuals, rows = np.zeros(len(y)), twins.rows
+            residuals[rows] = (y[rows] - predictor.predict(X[rows])) / self.scaling_.y_scale
+            return replace(predictor, scatter=twins.hidden_variance(residuals))
+        return predictor
+
+    def _points(self, X: Any) -> Array:
+        if not hasattr(self, "predictor_"):
+            check_is_fitted(self, "predictor_")
         if self._takes_labels:
-            return self.scaling_.to_unit(coded_points(X, self.inputs_))
-        X = validate_data(self, X, reset=False, skip_check_array=_is_clean(X, 2), dtype=np.float64)
-        return self.scaling_.to_unit(X)
+            return coded_points(X, self.inputs_)
+        return validate_data(self, X, reset=False, skip_check_array=_is_clean(X, 2), dtype=float)
+
+
+class _OwnCode(Surface):
+    """The surface of a subclass that has `_predict` in place of records."""
+
+    def __init__(self, model: Surrogate) -> None:
+        self.model = model
+        model.__dict__.pop("predictor_", None)  # of an earlier fit
+
+    def predict(self, U: Array) -> Array:
+        return self.model._predict(U)
 
 
 def _is_clean(values: Any, ndim: int) -> bool:
@@ -161,14 +183,3 @@ def _canonical_order(X: Array, y: Array) -> Array:
     order = np.argsort(X[:, 0])
     has_ties = (np.diff(X[order, 0]) == 0).any()
     return np.lexsort([y, *X.T[::-1]]) if has_ties else order
-
-
-def _merge_twins(U: Array, z: Array) -> tuple[Array, Array, float]:
-    """Also gives how far merging moved the outputs, as a root mean square."""
-    labels = twin_labels(U)
-    counts = np.bincount(labels)
-    if len(counts) == len(U):
-        return U, z, 0.0
-    means = np.column_stack([np.bincount(labels, column) for column in U.T]) / counts[:, None]
-    merged = np.bincount(labels, z) / counts
-    return means, merged, float(np.std(z - merged[labels]))

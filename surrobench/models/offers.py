@@ -1,7 +1,7 @@
 """Bases for the models that offer more than `predict`; `protocols` says what each method means."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, cast
 
 import numpy as np
 
@@ -11,29 +11,28 @@ from surrobench.predictors.equation import Levels, Term, write_equation
 
 
 class WithUncertainty(Surrogate):
-    def _std(self, U: Array) -> Array:
-        raise NotImplementedError
-
-    def _covariance(self, A: Array, B: Array) -> Array:
-        raise NotImplementedError
+    """Its `_fit` returns an UncertainSurface."""
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
         mean = super().predict(X)
         return (mean, self.std(X)) if return_std else mean
 
-    def std(self, X: Any) -> Array:
-        U = self._unit(X)
-        return self.scaling_.y_scale * (np.ones(len(U)) if self.constant_ else self._std(U))
+    def std(self, X: Any, noise: bool = True) -> Array:
+        points = self._points(X)
+        return self.predictor_.std(points, noise)
 
     def covariance(self, A: Any, B: Any) -> Array:
-        if self.constant_:
-            return np.zeros((len(A), len(B)))
-        return self.scaling_.y_scale**2 * self._covariance(self._unit(A), self._unit(B))
+        points = self._points(A), self._points(B)
+        return self.predictor_.covariance(*points)
 
 
 class WithLeaveOneOut(Surrogate):
+    """Its `_fit` leaves `residuals_`, or, where they cost time, a function that gives them."""
+
+    residuals_: Array | Callable[[], Array]
+
     def _leave_one_out(self) -> Array:
-        raise NotImplementedError
+        return self.residuals_() if callable(self.residuals_) else self.residuals_
 
     def leave_one_out(self) -> Array:
         return self.scaling_.y_scale * (np.ones(1) if self.constant_ else self._leave_one_out())
@@ -44,7 +43,8 @@ class WithExtremes(Surrogate):
         raise NotImplementedError
 
     def extremes(self, X: Any, uncertain: Array, bounds: Array) -> tuple[Array, Array, Array]:
-        U = self._unit(X)
+        points = self._points(X)
+        U = self.scaling_.to_unit(points)
         places = np.tile(bounds.mean(axis=1), (2, len(U), 1))
         proven = np.ones(len(U), dtype=bool)
         kept, columns, box = self.scaling_.unit_box(uncertain, bounds)
@@ -72,14 +72,17 @@ class WithSobolIndices(Surrogate):
         return first, second, total
 
 
+class _Products(Protocol):
+    def products(self) -> list[Term]: ...
+
+
 class WithEquation(Surrogate):
-    def _products(self) -> list[Term]:
-        raise NotImplementedError
+    """Its `_fit` returns a surface that is a sum of `products`."""
 
     def equation(self, names: Sequence[str] = (), levels: Levels = None) -> str:
-        terms, coded = [] if self.constant_ else self._products(), self.coded()
         names, inputs = list(names) or list(self.inputs_), self.inputs_
+        terms = [] if self.constant_ else cast(_Products, self.predictor_.surface).products()
         if levels:
             return write_equation(terms, self.scaling_, names, levels)
         labels = {names[at]: inputs.labels[inputs[at]] for at in inputs.categorical}
-        return write_equation(terms, coded.scaling_, names, labels)
+        return write_equation(terms, self.coded().scaling_, names, labels)

@@ -20,9 +20,13 @@ class Rule:
         )
 
 
+def _is_number(value: object) -> bool:
+    return isinstance(value, float | Real)  # float is the quicker test
+
+
 def number(low: float, high: float) -> Rule:
     wording = f"a number from {low:g} to {high:g}"
-    return Rule(wording, lambda x: isinstance(x, float | Real) and low <= x <= high)
+    return Rule(wording, lambda x: _is_number(x) and low <= x <= high)
 
 
 def whole(low: int, high: float = math.inf) -> Rule:

@@ -9,11 +9,10 @@ from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.models.offers import WithEquation, WithLeaveOneOut
 from surrobench.models.parameters import COUNT, NONE, NOT_NEGATIVE, SEED
-from surrobench.predictors.equation import Factor, Term
+from surrobench.predictors.monomials import Monomials, monomial_values
 
 CENTRE = 0.5
 MOST_ENTRIES = 250_000_000  # of the rows × terms matrix; a fit holds about three such
-BLOCK_ENTRIES = 1_000_000
 RANK_TOLERANCE = 1e-13  # on squared singular values
 RIDGES = np.logspace(-10, 1, 34)  # times the largest squared singular value
 FULL_LEVERAGE = 1e-8
@@ -43,13 +42,13 @@ class Polynomial(WithEquation, WithLeaveOneOut):
                 "use a lower degree, mars or rf"
             )
 
-    def _fit(self, U: Array, z: Array) -> None:
+    def _fit(self, U: Array, z: Array) -> Monomials:
         self.check(*U.shape)  # categories have become several columns each
-        self.monomials_ = [
+        tables = tuple(
             np.array(list(combinations_with_replacement(range(U.shape[1]), order)))
             for order in range(1, self.degree + 1)
-        ]
-        A = self._basis(U)
+        )
+        A = monomial_values(tables, U - CENTRE)
         means = A.mean(axis=0)
         A -= means
         Q, squares = _left_singular(A)
@@ -63,25 +62,8 @@ class Polynomial(WithEquation, WithLeaveOneOut):
             coefficients += (Q @ (residuals @ Q / (squares + ridge))) @ A
             if ridge:
                 break
-        self.coefficients_ = coefficients
-        self.intercept_ = float(z.mean() - means @ coefficients)
         self.residuals_ = _left_out_residuals(Q, squares, z, ridge)
-
-    def _predict(self, U: Array) -> Array:
-        step = max(1, BLOCK_ENTRIES // len(self.coefficients_))
-        blocks = [self._basis(U[i : i + step]) @ self.coefficients_ for i in range(0, len(U), step)]
-        return self.intercept_ + np.concatenate(blocks)
-
-    def _leave_one_out(self) -> Array:
-        return self.residuals_
-
-    def _products(self) -> list[Term]:
-        factors = [[Factor(j, CENTRE) for j in row] for table in self.monomials_ for row in table]
-        return [(self.intercept_, []), *zip(self.coefficients_, factors, strict=True)]
-
-    def _basis(self, U: Array) -> Array:
-        V = np.ascontiguousarray((U - CENTRE).T)
-        return np.concatenate([V[table].prod(axis=1) for table in self.monomials_]).T
+        return Monomials(float(z.mean() - means @ coefficients), CENTRE, tables, coefficients)
 
 
 def _left_singular(A: Array) -> tuple[Array, Array]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from sklearn.utils import check_array
 from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs, default_names
+from surrobench.predictors.scaling import Scaling
 from surrobench.runs import Runs
 
 DEFAULT_TARGET = "y"
@@ -34,6 +35,14 @@ class Provenance:
             labels[names[column]] = [str(int(number)) for number in numbers]
         inputs = Inputs.of_columns(X, names, labels)
         return cls(inputs, Runs.of(inputs, X, {DEFAULT_TARGET: y}))
+
+
+def recoded(scaling: Scaling, inputs: Inputs) -> Scaling:
+    """For a fit to categories that were whole numbers, which are now the labels in `inputs`."""
+    level = scaling.level.copy()
+    for column in np.flatnonzero(~np.isnan(level)):
+        level[column] = inputs.labels[inputs[scaling.source[column]]].index(str(int(level[column])))
+    return replace(scaling, level=level)
 
 
 def has_names(inputs: Inputs) -> bool:

@@ -22,6 +22,9 @@ class Factor(NamedTuple):
     knot: float
     side: int = 0
 
+    def at(self, u: float) -> float:
+        return max(0.0, self.side * (u - self.knot)) if self.side else u - self.knot
+
 
 Levels = Mapping[str, Sequence[str]] | None  # the names of each input's categories
 Term = tuple[float, Sequence[Factor]]
@@ -37,7 +40,9 @@ def write_equation(
         for parts in product(
             *(_parts(factor, scaling, names, levels) for factor in sorted(factors))
         ):
-            texts = tuple(part.text for part in parts if part.text)
+            texts = _texts(parts)
+            if texts is None:
+                continue
             weights[texts] += coefficient * math.prod(part.weight for part in parts)
             sizes[texts] = math.prod(part.size for part in parts if part.text)
     lines = [_decimal(scaling.y_mean + scaling.y_scale * weights.pop(()), scaling.y_scale)]
@@ -52,6 +57,22 @@ class _Part(NamedTuple):
     weight: float
     text: str  # empty for a constant
     size: float  # how much the text's value varies over the data
+    category_of: int | None = None  # the input, if the text is the indicator of one of its levels
+
+
+def _texts(parts: Sequence[_Part]) -> tuple[str, ...] | None:
+    """An indicator is its own square. None for two levels of one input, whose product is 0."""
+    texts: list[str] = []
+    level_of: dict[int | None, str] = {}
+    for part in parts:
+        if part.category_of in level_of:
+            if level_of[part.category_of] != part.text:
+                return None
+        elif part.text:
+            texts.append(part.text)
+            if part.category_of is not None:
+                level_of[part.category_of] = part.text
+    return tuple(texts)
 
 
 def _parts(factor: Factor, scaling: Scaling, names: Sequence[str], levels: Levels) -> list[_Part]:
@@ -60,7 +81,9 @@ def _parts(factor: Factor, scaling: Scaling, names: Sequence[str], levels: Level
     name, level = names[scaling.source[column]], scaling.level[column]
     if not math.isnan(level):
         label = levels[name][int(level)] if levels else str(int(level))
-        name = f"({name} == {label if NUMBER.fullmatch(label) else repr(label)})"
+        text = f"({name} == {label if NUMBER.fullmatch(label) else repr(label)})"
+        off, on = (factor.at(indicator) for indicator in (0, 1))
+        return [_Part(on - off, text, 1.0, int(scaling.source[column])), _Part(off, "", 1.0)]
     width = float(scaling.width[column])
     knot = float(scaling.low[column] + width * factor.knot)
     if factor.side == 0 and abs(knot) <= FARTHEST_ORIGIN * width:

@@ -70,27 +70,3 @@ def left_out_precision(process: Process) -> Array:
     diagonal = np.einsum("ij,ij->i", root, root)
     diagonal -= along_ones**2 / (process.white_ones @ process.white_ones)
     return np.maximum(diagonal, TINY)
-
-
-def error_variance(process: Process, r: Array) -> Array:
-    """Of predictions at points whose correlations with the data are the rows of r; without noise.
-
-    variance · (1 − rᵀ C⁻¹ r + (1 − 1ᵀ C⁻¹ r)² / 1ᵀ C⁻¹ 1)
-    """
-    white, of_mean = _whiten(process, r)
-    explained = np.einsum("ij,ij->j", white, white)
-    return process.variance * np.maximum(1 - explained + of_mean**2, 0.0)
-
-
-def error_covariance(process: Process, r_a: Array, r_b: Array, between: Array) -> Array:
-    """The same between two sets of points, whose correlations with each other are `between`."""
-    white_a, of_mean_a = _whiten(process, r_a)
-    white_b, of_mean_b = _whiten(process, r_b)
-    return process.variance * (between - white_a.T @ white_b + np.outer(of_mean_a, of_mean_b))
-
-
-def _whiten(process: Process, r: Array) -> tuple[Array, Array]:
-    """L⁻¹ rᵀ, and the error that comes of estimating the mean."""
-    white = blas.dtrsm(1.0, process.factor.T, r.T, trans_a=1)
-    ones = process.white_ones
-    return white, (1 - ones @ white) / math.sqrt(ones @ ones)

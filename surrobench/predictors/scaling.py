@@ -1,7 +1,8 @@
 """The map between the user's units and those that every model works in."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -41,6 +42,11 @@ class Scaling:
 
     def restore(self, z: Array) -> Array:
         return self.y_mean + self.y_scale * z
+
+    def keeping(self, columns: Array) -> Self:
+        """With only these of the unit columns."""
+        kept = {name: getattr(self, name)[columns] for name in ("source", "level", "low", "width")}
+        return replace(self, **kept)
 
     def unit_box(self, inputs: Array, bounds: Array) -> tuple[Array, Array, Array]:
         """For numeric `inputs`: which have a unit column, those columns, and their unit bounds."""

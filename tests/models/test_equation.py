@@ -33,3 +33,16 @@ def test_a_hinge_names_its_knot_in_the_users_units():
     x = np.arange(60) / 10
     model = make_model("mars", minspan=1).fit(x[:, None], 1 + 4 * np.maximum(0, x - 3.2))
     assert model.equation(["x"]) == "1\n+ 4 * max(0, x - 3.2)"
+
+
+@pytest.mark.parametrize("name", ["quadratic", "mars"])
+def test_a_term_has_one_indicator_of_an_input_at_most(name):
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.random(200), rng.integers(0, 4, (200, 2))])
+    y = np.sin(X[:, 1] * X[:, 2] + 3 * X[:, 0] * (X[:, 1] % 2))
+    model = make_model(name).fit(X, y, categorical=[1, 2])
+    text = model.equation(["t", "metal", "coat"])
+    assert max(line.count(word) for line in text.split("\n") for word in ("metal", "coat")) == 1
+    assert any("metal" in line and "coat" in line for line in text.split("\n"))
+    values = eval(f"({text})", {"max": np.maximum, "t": X[:, 0], "metal": X[:, 1], "coat": X[:, 2]})
+    assert values == pytest.approx(model.predict(X), abs=1e-9)

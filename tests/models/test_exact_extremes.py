@@ -72,7 +72,8 @@ def test_cells_that_hold_no_number_in_the_users_units_are_not_chosen(seed):
 def test_mars_extremes_equal_brute_force(seed, box, degree):
     model, concepts = fitted("mars", seed, 150, 5.0, 3.0, degree=degree)
     uncertain, bounds = np.array(list(box)), 5 + 3 * np.sort(list(box.values()))
-    grids = list(breaks(model, model.terms_.column, model.terms_.knot, uncertain, bounds))
+    hinges = model.predictor_.surface
+    grids = list(breaks(model, hinges.column, hinges.knot, uncertain, bounds))
     assert_equal_to_brute_force(model, concepts, uncertain, bounds, grids)
 
 

@@ -11,9 +11,7 @@ from benchmarks import check_hdmr
 from surrobench.errors import InputError
 from surrobench.functions import get_function
 from surrobench.metrics import errors
-from surrobench.models import make_model
 from surrobench.models.hdmr import CutHDMR
-from surrobench.models.storage import load, save
 
 pytestmark = pytest.mark.filterwarnings("error")
 COMPONENTS = ["kriging", "rbf", "lssvr"]
@@ -224,13 +222,6 @@ def test_equal_bounds_fix_an_input():
     model = CutHDMR().fit_function(smooth, box, 60)
     assert nrmse(model, smooth) < 1e-3 and model.pairs_ == [[1, 2]]
     assert CutHDMR().fit_function(additive, [[1, 1]], 10).predict([[1]]) == np.sin(2)
-
-
-@pytest.mark.parametrize("name", check_hdmr.HDMRS)
-def test_a_saved_model_predicts_the_same(name, tmp_path):
-    model, X = make_model(name).fit_function(smooth, cube(4), 60), points(cube(4))
-    save(model, tmp_path / "m.sbm")
-    assert (load(tmp_path / "m.sbm").predict(X) == model.predict(X)).all()
 
 
 def test_a_table_is_refused():

@@ -36,8 +36,8 @@ def refitted_residuals(model, X, y):
     U, z = model.scaling_.to_unit(X), model.scaling_.standardise(y)
     rest, residuals = model.with_chosen_parameters(), []
     for i in range(len(U)):
-        rest._fit(np.delete(U, i, axis=0), np.delete(z, i))
-        residuals.append(z[i] - rest._predict(U[[i]])[0])
+        surface = rest._fit(np.delete(U, i, axis=0), np.delete(z, i))
+        residuals.append(z[i] - surface.predict(U[[i]])[0])
     return model.scaling_.y_scale * np.sort(residuals)
 
 
@@ -130,7 +130,7 @@ def test_spline_scale_is_what_makes_tp394_learnable():
 def test_gaussian_rbf_stays_accurate_and_candid_when_singular_in_floating_point(n, epsilon):
     train, test = np.random.default_rng(1).random((2, n, 2))
     model = make_model("rbf-ga", epsilon=epsilon).fit(train, smooth(train))
-    assert np.linalg.cond(kernels.gaussian(model.epsilon_**2, train, train)) > 1e15
+    assert np.linalg.cond(1 + model.predictor_.surface.kernel(train, train)) > 1e15
     error = rms(model.predict(test) - smooth(test))
     assert error < 1e-3
     assert error / 30 < rms(model.leave_one_out()) < error * 30

@@ -21,6 +21,10 @@ NEW = rng.uniform(-0.2, 1.2, (25, 3))
 KERNELS = ["gaussian", "spline"]
 
 
+def theta_of(model):
+    return model.predictor_.surface.prior.kernel.parameters
+
+
 def nrmse(name, X, y, X_test, y_test):
     return errors(y_test, make_model(name).fit(X, y).predict(X_test))["nrmse"]
 
@@ -29,10 +33,13 @@ def test_agrees_with_scikit_learn_at_equal_hyperparameters():
     """An unknown mean is the limit of a constant kernel of great variance."""
     theta, nugget = np.array([3.0, 0.5, 1.0]), 1e-3
     ours = make_model("krg-ga", theta=theta, nugget=nugget).fit(X, y)
-    variance = ours.process_.variance * y.var()
+    variance = ours.predictor_.surface.signal * y.var()
     kernel = ConstantKernel(variance) * (RBF((2 * theta) ** -0.5) + ConstantKernel(1e6))
     peer = GaussianProcessRegressor(kernel, alpha=nugget * variance, optimizer=None).fit(X, y)
-    assert_allclose(ours.predict(NEW, return_std=True), peer.predict(NEW, True), atol=1e-5)
+    mean, std = peer.predict(NEW, return_std=True)
+    assert_allclose(ours.std(NEW, noise=False), std, atol=1e-5)
+    with_noise = np.sqrt(std**2 + nugget * variance)
+    assert_allclose(ours.predict(NEW, return_std=True), (mean, with_noise), atol=1e-5)
     between = peer.predict(NEW, return_cov=True)[1][:10, 10:]
     assert_allclose(ours.covariance(NEW[:10], NEW[10:]), between, atol=1e-7)
 
@@ -93,7 +100,7 @@ def test_irsn5d(real_data):
 
 def test_a_given_parameter_is_kept_and_the_other_tuned():
     with_theta = make_model("krg-ga", theta=2.0).fit(X, y)
-    assert_allclose(with_theta.theta_, 2.0)
+    assert_allclose(theta_of(with_theta), 2.0)
     assert list(with_theta.chosen_) == ["nugget"]
     interpolant = make_model("krg-ga", nugget=0).fit(X, y)
     assert list(interpolant.chosen_) == ["theta"]
@@ -105,7 +112,7 @@ def test_theta_has_a_value_for_each_input_even_if_one_is_set_aside():
     wide = np.column_stack([np.ones(40), X])
     theta = make_model("krg-ga").fit(wide, y).chosen_["theta"]
     assert theta == [0, *make_model("krg-ga").fit(X, y).chosen_["theta"]]
-    assert_allclose(make_model("krg-ga", theta=theta).fit(wide, y).theta_, theta[1:])
+    assert_allclose(theta_of(make_model("krg-ga", theta=theta).fit(wide, y)), theta[1:])
 
 
 @pytest.mark.parametrize("theta", [[1, 2], [], [1, -1, 1], [1, np.nan, 1], ["a"], [[1], [2], [3]]])

@@ -94,10 +94,10 @@ def test_work_shared_between_folds_and_degrees_changes_no_fit():
     U, z = runs(FRIEDMAN, 200, 0)
     model, training, degrees = Mars(), np.arange(200) % 10 > 0, [4, 3, 2, 1]
     shared = model._fits(model._search(U, z), training, degrees)
-    for degree, (terms, weights) in zip(degrees, shared, strict=True):
+    for degree, hinges in zip(degrees, shared, strict=True):
         search = model._search(U[training], z[training])
-        [(own_terms, own_weights)] = model._fits(search, np.ones(180, dtype=bool), [degree])
-        assert terms.evaluate(weights, U) == pytest.approx(own_terms.evaluate(own_weights, U))
+        [own] = model._fits(search, np.ones(180, dtype=bool), [degree])
+        assert hinges.predict(U) == pytest.approx(own.predict(U))
 
 
 def test_cross_validation_finds_the_degree():
@@ -109,6 +109,6 @@ def test_cross_validation_finds_the_degree():
 
 def test_terms_keep_to_their_limits():
     model = Mars(degree=2, max_terms=9).fit(*runs(FRIEDMAN, 200, 0))
-    products = model.terms_.products(model.coefficients_)
+    products = model.predictor_.surface.products()
     assert 5 < len(products) <= 9
     assert all(len({f.column for f in factors}) == len(factors) <= 2 for _, factors in products)

@@ -7,10 +7,11 @@ NEARLY_ADDITIVE = 0.3  # the most that the weights, but for the largest, may sum
 
 
 def describe(ensemble: Ensemble) -> str:
-    ranked = sorted(zip(ensemble.shares, ensemble.members, strict=True), key=lambda pair: -pair[0])
+    shares = ensemble.mixture.shares
+    ranked = sorted(zip(shares, ensemble.structures, strict=True), key=lambda pair: -pair[0])
     if len(ranked) == 1:
-        return _structure(ranked[0][1].structure)
-    return "; ".join(f"{share:.0%} {_structure(member.structure)}" for share, member in ranked)
+        return _structure(ranked[0][1])
+    return "; ".join(f"{share:.0%} {_structure(structure)}" for share, structure in ranked)
 
 
 def _structure(structure: Structure) -> str:

@@ -7,11 +7,12 @@ import numpy as np
 from surrobench.arrays import Array
 from surrobench.models.auto.grids import between_levels, is_grid
 from surrobench.models.auto.large import extended
-from surrobench.models.auto.member import Member, member_of
+from surrobench.models.auto.member import member_of
 from surrobench.models.auto.search import Search, ranked
-from surrobench.models.auto.stack import calibration, pooled_variance, shares
+from surrobench.models.auto.stack import calibration, shares
 from surrobench.models.auto.structure import Runs, Structure
 from surrobench.models.auto.tuning import Tuned, tune, untuned
+from surrobench.predictors.mixture import Mixture
 
 SEARCHED_ROWS = 300
 TUNED_ROWS = 600
@@ -22,24 +23,9 @@ RETUNING_STEPS = 4
 
 @dataclass(frozen=True)
 class Ensemble:
-    members: list[Member]
-    shares: Array
-    calibration: float
+    mixture: Mixture
+    structures: list[Structure]  # of its members
     residuals: Array
-
-    def predictions(self, U: Array) -> Array:
-        return np.array([member.predict(U) for member in self.members])
-
-    def variance(self, U: Array) -> Array:
-        variances = np.array([member.variance(U) for member in self.members])
-        return self.calibration * pooled_variance(self.shares, self.predictions(U), variances)
-
-    def covariance(self, A: Array, B: Array) -> Array:
-        a, b = (found - self.shares @ found for found in map(self.predictions, (A, B)))
-        total = (a.T * self.shares) @ b
-        for share, member in zip(self.shares, self.members, strict=True):
-            total += share * member.covariance(A, B)
-        return self.calibration * total
 
 
 def fit_ensemble(U: Array, v: Array) -> Ensemble:
@@ -55,20 +41,23 @@ def fit_ensemble(U: Array, v: Array) -> Ensemble:
     residuals = np.array([tuned.residuals for tuned in found])
     optimism = np.array([[tuned.optimism] for tuned in found])
     variances = np.array([tuned.deviations**2 for tuned in found])
-    members = [member_of(tuned) for tuned in found]
+    members = None
     if n > CONDITIONED_ROWS:
-        fits = [extended(member_of(tuned), _anchored(runs, tuned)) for tuned in found]
+        fits = [extended(tuned, _anchored(runs, tuned)) for tuned in found]
         members, residuals = [fit[0] for fit in fits], np.array([fit[1] for fit in fits])
-        variances = np.array([member.variance(U[-residuals.shape[1] :]) for member in members])
+        last = U[-residuals.shape[1] :]
+        variances = np.array([member.variance(last, noise=True) for member in members])
     evidence = residuals = residuals * optimism
     if is_grid(U):
         evidence, variances = np.stack([between_levels(tuned) for tuned in found], axis=1)
     weights = shares(evidence)
-    kept = [member for member, weight in zip(members, weights, strict=True) if weight]
+    kept = np.flatnonzero(weights)
     factor = calibration(weights, evidence, variances)
     if is_grid(U):  # a few left-out levels are too little evidence to narrow the intervals
         factor = max(factor, 1.0)
-    return Ensemble(kept, weights[weights > 0], factor, weights @ residuals)
+    pooled = tuple(members[i] if members else member_of(found[i]) for i in kept)
+    structures = [found[i].structure for i in kept]
+    return Ensemble(Mixture(pooled, weights[kept], factor), structures, weights @ residuals)
 
 
 def _leaders(found: list[Tuned]) -> list[Tuned]:

@@ -23,5 +23,5 @@ def between_levels(tuned: Tuned) -> tuple[Array, Array]:
             unseen = column == levels[len(levels) // 2]
             member = member_of(untuned(tuned.structure, runs[~unseen]))
             residuals.append(runs.v[unseen] - member.predict(runs.U[unseen]))
-            variances.append(member.variance(runs.U[unseen]))
+            variances.append(member.variance(runs.U[unseen], noise=True))
     return np.concatenate(residuals), np.concatenate(variances)

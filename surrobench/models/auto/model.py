@@ -1,6 +1,7 @@
 """The estimator."""
 
-from collections.abc import Callable
+from dataclasses import replace
+from typing import cast
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -11,10 +12,10 @@ from surrobench.models.auto.ensemble import fit_ensemble
 from surrobench.models.auto.sobol import sobol_indices
 from surrobench.models.offers import WithLeaveOneOut, WithSobolIndices, WithUncertainty
 from surrobench.models.parameters import SEED
+from surrobench.predictors.mixture import Mixture
 
 MOST_INPUTS = 100
 SCREENED_ROWS = 10_000
-BLOCK = 1024
 
 
 class Auto(WithUncertainty, WithLeaveOneOut, WithSobolIndices):
@@ -30,35 +31,22 @@ class Auto(WithUncertainty, WithLeaveOneOut, WithSobolIndices):
     def __init__(self, random_state: int | None = 0) -> None:
         self.random_state = random_state
 
-    def _fit(self, U: Array, z: Array) -> None:
+    def _fit(self, U: Array, z: Array) -> Mixture:
         order = check_random_state(self.random_state or 0).permutation(len(z))
         U, z = U[order], z[order]
-        self.columns_ = _strongest_inputs(U[:SCREENED_ROWS], z[:SCREENED_ROWS])
-        self.low_, self.width_ = float(z.min()), float(np.ptp(z)) or 1.0
-        self.ensemble_ = fit_ensemble(U[:, self.columns_], (z - self.low_) / self.width_)
-        self.structure_ = describe(self.ensemble_)
-        if len(self.columns_) < U.shape[1]:
+        columns = _strongest_inputs(U[:SCREENED_ROWS], z[:SCREENED_ROWS])
+        low, width = float(z.min()), float(np.ptp(z)) or 1.0
+        ensemble = fit_ensemble(U[:, columns], (z - low) / width)
+        self.structure_, self.residuals_ = describe(ensemble), width * ensemble.residuals
+        if len(columns) < U.shape[1]:
             self.structure_ += f"; from the {MOST_INPUTS} strongest of {U.shape[1]} inputs"
-
-    def _predict(self, U: Array) -> Array:
-        shares, predictions = self.ensemble_.shares, self.ensemble_.predictions
-        return self.low_ + self.width_ * self._in_blocks(lambda A: shares @ predictions(A), U)
-
-    def _std(self, U: Array) -> Array:
-        return self.width_ * np.sqrt(self._in_blocks(self.ensemble_.variance, U))
-
-    def _covariance(self, A: Array, B: Array) -> Array:
-        return self.width_**2 * self.ensemble_.covariance(A[:, self.columns_], B[:, self.columns_])
-
-    def _leave_one_out(self) -> Array:
-        return self.width_ * self.ensemble_.residuals
+            self.scaling_ = self.scaling_.keeping(columns)
+        return replace(ensemble.mixture, offset=low, scale=width)
 
     def _sobol(self, bounds: Array) -> tuple[Array, Array, Array] | None:
-        return sobol_indices(self.ensemble_, bounds) if len(bounds) == len(self.columns_) else None
-
-    def _in_blocks(self, evaluate: Callable[[Array], Array], U: Array) -> Array:
-        starts = range(0, len(U), BLOCK)
-        return np.concatenate([evaluate(U[at : at + BLOCK, self.columns_]) for at in starts])
+        if len(bounds) + len(self.set_aside()) < self.n_features_in_:
+            return None  # with so many inputs, Monte Carlo is quicker
+        return sobol_indices(cast(Mixture, self.predictor_.surface), bounds)
 
 
 def _strongest_inputs(U: Array, z: Array) -> Array:

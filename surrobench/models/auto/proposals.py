@@ -6,8 +6,7 @@ import numpy as np
 from scipy.linalg import blas
 
 from surrobench.arrays import Array
-from surrobench.models.auto.features import FEATURES
-from surrobench.models.auto.structure import Structure
+from surrobench.models.auto.structure import FEATURES, Structure
 from surrobench.models.auto.tuning import Tuned
 
 LEVELS = 8  # an input with fewer distinct values is not searched for features

@@ -5,10 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from surrobench.arrays import Array
-from surrobench.models.auto.features import FEATURES
-from surrobench.models.auto.legendre import term_values
 from surrobench.models.auto.product import product_slopes
-from surrobench.models.auto.structure import ROUNDING, Runs, Structure
+from surrobench.models.auto.structure import FEATURES, ROUNDING, Runs, Structure
+from surrobench.predictors.legendre import term_values
 
 STEP = 1e-5  # of the central differences for maps that cost next to nothing
 # What moves the mean, and not the covariance, carries twice the information for the same push.

@@ -7,26 +7,37 @@ import numpy as np
 from numpy.polynomial.legendre import leggauss
 
 from surrobench.arrays import Array
-from surrobench.models.auto.ensemble import Ensemble
-from surrobench.models.auto.legendre import legendre_table
-from surrobench.models.auto.member import Member
-from surrobench.models.auto.product import product_kernel
+from surrobench.predictors.coordinates import Coordinates
+from surrobench.predictors.expansion import Expansion
+from surrobench.predictors.legendre import Legendre, legendre_table
+from surrobench.predictors.mixture import Mixture
+from surrobench.predictors.posterior import Posterior, Regression
+from surrobench.predictors.product import product_kernel
+from surrobench.predictors.surface import Sum, Surface
 
 NODES = 96
 BLOCK = 32
 TOLERANCE = 1e-5  # of rounding in the variance, which large weights of both signs can swamp
 
 
-def sobol_indices(ensemble: Ensemble, bounds: Array) -> tuple[Array, Array, Array] | None:
-    if not all(member.structure.is_separable for member in ensemble.members):
-        return None
+def sobol_indices(mixture: Mixture, bounds: Array) -> tuple[Array, Array, Array] | None:
+    """None unless every member is a sum of products of smooth functions of one input each."""
     nodes, quadrature = leggauss(NODES)
     points, quadrature = (
         bounds[:, 0] + np.outer(nodes + 1, np.ptp(bounds, axis=1) / 2),
         quadrature / 2,
     )
-    parts = [_products(member, points) for member in ensemble.members]
-    c = np.concatenate([share * c for share, (c, _) in zip(ensemble.shares, parts, strict=True)])
+    parts = []
+    for share, member in zip(mixture.shares, mixture.members, strict=True):
+        if not (isinstance(member, Posterior | Regression) and isinstance(member.mean, Sum)):
+            return None
+        for weight, part in zip(member.mean.weights, member.mean.parts, strict=True):
+            if (products := _products(part, points)) is None:
+                return None
+            parts.append((share * weight * products[0], products[1]))
+    if not parts:
+        return None
+    c = np.concatenate([c for c, _ in parts])
     factors = np.concatenate([factors for _, factors in parts], axis=1)
     means = factors @ quadrature
     centred = (factors - means[:, :, None]) * np.sqrt(quadrature)
@@ -43,19 +54,20 @@ def sobol_indices(ensemble: Ensemble, bounds: Array) -> tuple[Array, Array, Arra
     return first / variance, second / variance, totals / variance
 
 
-def _products(member: Member, points: Array) -> tuple[Array, Array]:
+def _products(part: Surface, points: Array) -> tuple[Array, Array] | None:
     """The coefficients c, and the factors g at the points: (inputs, products, points)."""
-    structure, d = member.structure, points.shape[1]
-    terms = structure.terms.reshape(-1, d)
-    factors = legendre_table(points, terms.max(initial=0))[np.arange(d)[:, None], terms.T]
-    c = member.coefficients
-    if structure.has_process:
-        shape, w = structure.shape, structure.shape[0][:, None, None]
-        A, B = structure.coordinates(member.centres), structure.coordinates(points)
-        k = [product_kernel(shape[:, [i]].copy(), A[:, [i]], B[:, [i]]) for i in range(d)]
-        factors = np.concatenate([factors, 1 - w + w * np.array(k)], axis=1)
-        c = np.r_[c, member.weights / (1 - np.prod(1 - w))]
-    return member.unit * c, factors
+    d = points.shape[1]
+    match part:
+        case Legendre(terms, coefficients):
+            table = legendre_table(points, terms.max())
+            return coefficients, table[np.arange(d)[:, None], terms.T]
+        case Expansion(kernel, A, weights, coordinates=Coordinates() as coordinates):
+            if len(coordinates.axes) == len(coordinates.scales):  # no direction or feature
+                shape, B = np.asarray(kernel.parameters), coordinates(points)
+                k = [product_kernel(shape[:, [i]].copy(), A[:, [i]], B[:, [i]]) for i in range(d)]
+                w = shape[0][:, None, None]
+                return weights / (1 - np.prod(1 - w)), 1 - w + w * np.array(k)
+    return None
 
 
 def _variances(c: Array, means: Array, centred: Array) -> tuple[float, Array, float]:

@@ -13,8 +13,8 @@ from scipy.linalg import lstsq
 
 from surrobench.arrays import Array
 from surrobench.metrics import rms
-from surrobench.models.auto.legendre import term_values
 from surrobench.models.auto.selection import select
+from surrobench.predictors.legendre import term_values
 
 OFFERED = 1500
 HIGHEST_DEGREE = 12

@@ -5,6 +5,7 @@ from scipy.optimize import nnls
 
 from surrobench.arrays import Array
 from surrobench.predictors.gaussian_process import TINY
+from surrobench.predictors.mixture import pooled_variance
 
 RIDGE = 0.1  # as if this share of each member's residuals were its own, which evens the shares
 LEAST_SHARE = 0.08
@@ -24,11 +25,6 @@ def shares(residuals: Array) -> Array:
         if found.min() >= LEAST_SHARE and len(kept) <= MOST_MEMBERS:
             return np.bincount(kept, found, len(residuals))
         kept = np.delete(kept, found.argmin())
-
-
-def pooled_variance(shares: Array, predictions: Array, variances: Array) -> Array:
-    """That of a mixture: the members' own, and their disagreement."""
-    return shares @ (variances + (predictions - shares @ predictions) ** 2)
 
 
 def calibration(shares: Array, residuals: Array, variances: Array) -> float:

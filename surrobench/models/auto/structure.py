@@ -6,20 +6,25 @@ The coordinates are warped inputs, oblique directions, and features: kinks, step
 """
 
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
 from scipy.special import expit
 
 from surrobench.arrays import Array
-from surrobench.models.auto.features import FEATURES
-from surrobench.models.auto.legendre import term_values
-from surrobench.models.auto.product import product_kernel
-from surrobench.models.auto.warps import link, warp
+from surrobench.predictors.coordinates import Coordinates, Feature, kink, step, wave
+from surrobench.predictors.expansion import Kernel
+from surrobench.predictors.link import link
+from surrobench.predictors.posterior import Prior
 
 NONE = np.zeros(0)
 ROUNDING = 1e-14  # the least noise, relative to the signal, that can be factorised
+FEATURES = {  # each with the names of its two parameters
+    "kink": (kink, "kink_place", "kink_sharpness"),
+    "step": (step, "step_place", "step_sharpness"),
+    "wave": (wave, "phase", "frequency"),
+}
 
 _no_inputs = partial(np.zeros, 0, dtype=np.int64)
 
@@ -67,11 +72,6 @@ class Structure:
         return len(self["weight"]) - len(self.axes) - sum(map(len, self.features.values()))
 
     @property
-    def is_separable(self) -> bool:
-        """Whether the output is a sum of products of smooth functions of one input each."""
-        return not self.has_link and len(self["weight"]) == len(self.axes)
-
-    @property
     def link(self) -> tuple[float, float]:
         """The output's bend and power."""
         return (self["skew"][0], self["power"][0]) if self.has_link else (0.0, 0.0)
@@ -86,29 +86,21 @@ class Structure:
         """Of the terms' coefficients."""
         return self.term_variances * np.exp(self["trend"].sum())
 
-    def coefficients(self, centres: Array, weights: Array) -> Array:
-        """Of the terms, in the prediction Σ weightᵣ kernel(x, centreᵣ)."""
-        return self.variances * (term_values(self.terms, centres) @ weights)
+    @cached_property
+    def coordinates(self) -> Coordinates:
+        features = tuple(
+            Feature(kind, columns, self[FEATURES[kind][1]], self[FEATURES[kind][2]])
+            for kind, columns in sorted(self.features.items())
+        )
+        scales = np.exp(self["scale"])
+        return Coordinates(self.axes, self["bend"], self["direction"], features, scales)
 
-    def coordinates(self, U: Array) -> Array:
-        warped = warp(U[:, self.axes], self["bend"])
-        oblique = (U - 0.5) @ self["direction"].reshape(-1, U.shape[1]).T
-        features = [self._feature(kind, U) for kind in sorted(self.features)]
-        return np.hstack([warped, oblique, *features]) * np.exp(self["scale"])
-
-    def process_kernel(self, A: Array, B: Array | None = None) -> Array:
+    @cached_property
+    def kernel(self) -> Prior:
+        terms = (self.terms, self.variances) if len(self.terms) else (None, None)
         if not self.has_process:
-            return np.zeros((len(A), len(A if B is None else B)))
-        others = None if B is None else self.coordinates(B)
-        return product_kernel(self.shape, self.coordinates(A), others)
-
-    def kernel(self, A: Array, B: Array | None = None) -> Array:
-        """Without B, only the lower triangle is right."""
-        K = self.process_kernel(A, B)
-        if len(self.terms):
-            values = term_values(self.terms, A)
-            K += (values.T * self.variances) @ (values if B is None else term_values(self.terms, B))
-        return K
+            return Prior(None, None, *terms)
+        return Prior(Kernel("product", self.shape), self.coordinates, *terms)
 
     def observed(self, runs: Runs) -> tuple[Array, Array, float]:
         """The linked outputs, their noise variances, and the unit that makes the Jacobian 1.
@@ -125,7 +117,3 @@ class Structure:
     @property
     def even_noise(self) -> float:
         return float(np.exp(self["noise"][0]) + ROUNDING * (1 + self.variances.sum()))
-
-    def _feature(self, kind: str, U: Array) -> Array:
-        shape, first, second = FEATURES[kind]
-        return shape(U[:, self.features[kind]], self[first], self[second])

@@ -7,10 +7,10 @@ from scipy.linalg import solve_triangular
 
 from surrobench.arrays import Array
 from surrobench.metrics import rms
-from surrobench.models.auto.legendre import term_values
 from surrobench.models.auto.selection import select
 from surrobench.models.auto.sparse import sparse_terms
 from surrobench.models.auto.structure import Structure
+from surrobench.predictors.legendre import term_values
 
 FOLDS = 8
 FOLDED_ROWS = 400  # with more rows than this, choosing terms flatters them too little to matter

@@ -15,12 +15,12 @@ from surrobench.arrays import Array
 from surrobench.models.auto.priors import Beliefs
 from surrobench.models.auto.slopes import slopes
 from surrobench.models.auto.structure import Runs, Structure
-from surrobench.models.auto.warps import unlink
 from surrobench.models.newton.damping import Damping
 from surrobench.models.newton.descent import Quadratic, descend
 from surrobench.models.newton.information import Information, average_information
 from surrobench.predictors import gaussian_process as gp
 from surrobench.predictors.gaussian_process import Process
+from surrobench.predictors.link import unlink
 
 MOST_STEPS = 30  # of one attempt; the search goes on only with its best candidate
 STEPS_BEFORE_LEARNING = 2  # a start has all inputs alike, which is no evidence that they are

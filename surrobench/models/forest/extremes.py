@@ -10,8 +10,8 @@ from surrobench.arrays import Array
 from surrobench.jit import jit
 from surrobench.models.climbing import climb
 from surrobench.models.forest.branching import highest_cell
-from surrobench.models.forest.trees import Trees
 from surrobench.predictors.scaling import Scaling
+from surrobench.predictors.trees import Trees
 
 MOST_WORK = 200_000_000  # nodes × trees × uncertain inputs, after which an extreme is not proven
 

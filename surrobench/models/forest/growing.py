@@ -7,7 +7,7 @@ import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.models.forest.splitting import grow_tree
-from surrobench.models.forest.trees import Trees
+from surrobench.predictors.trees import Trees
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The estimator, and its choice of `trees` and `mtry`."""
 
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -9,9 +10,9 @@ from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.models.forest.extremes import find_extremes
 from surrobench.models.forest.growing import Grower
-from surrobench.models.forest.trees import Trees
 from surrobench.models.offers import WithExtremes, WithLeaveOneOut
 from surrobench.models.parameters import COUNT, NONE, SEED, one_of
+from surrobench.predictors.trees import Trees
 from surrobench.validation.folds import assign_folds
 from surrobench.validation.twins import twin_labels
 
@@ -67,7 +68,7 @@ class Forest(WithExtremes, WithLeaveOneOut):
                 "lower trees or rows_per_tree"
             )
 
-    def _fit(self, U: Array, z: Array) -> None:
+    def _fit(self, U: Array, z: Array) -> Trees:
         seed = check_random_state(self.random_state).randint(2**31)
         grower = Grower(self.node_size, self.rows_per_tree, seed)
         counts, mtries = self._tree_counts(), self._mtries(U.shape[1])
@@ -77,15 +78,14 @@ class Forest(WithExtremes, WithLeaveOneOut):
             elif len(U) > MOST_OOB_ROWS and len(mtries) > 1:
                 some = np.random.default_rng(seed).choice(len(U), MOST_OOB_ROWS, replace=False)
                 mtries = [_best_out_of_bag(grower, U[some], z[some], counts, mtries)[1]]
-        self.trees_, mtry, self.residuals_ = _best_out_of_bag(grower, U, z, counts, mtries)
-        chosen = {"trees": len(self.trees_), "mtry": mtry}
+        trees, mtry, self.residuals_ = _best_out_of_bag(grower, U, z, counts, mtries)
+        chosen = {"trees": len(trees), "mtry": mtry}
         self.chosen_ = {key: value for key, value in chosen.items() if getattr(self, key) is None}
+        return trees
 
-    def _predict(self, U: Array) -> Array:
-        return self.trees_.predict(U)
-
-    def _leave_one_out(self) -> Array:
-        return self.residuals_
+    @property
+    def trees_(self) -> Trees:
+        return cast(Trees, self.predictor_.surface)
 
     def _extremes(self, U: Array, columns: Array, bounds: Array) -> tuple[Array, Array, Array]:
         return find_extremes(self.trees_, self.scaling_, U, columns, bounds)

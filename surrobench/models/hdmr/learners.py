@@ -1,7 +1,8 @@
 """Fits one line or plane with one of the project's kernel models."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +12,11 @@ from surrobench.models.kernel.expansion import KernelModel
 from surrobench.models.kernel.kriging import Kriging
 from surrobench.models.kernel.lssvr import GaussianLSSVR
 from surrobench.models.kernel.rbf import GaussianRBF
+from surrobench.predictors.coordinates import Columns
+from surrobench.predictors.expansion import Expansion
+from surrobench.predictors.posterior import Posterior
 from surrobench.predictors.scaling import Scaling
+from surrobench.predictors.surface import Sum
 
 FEWEST_POINTS_TO_TUNE = 6
 FLAT_THETA = 0.2  # the fit is then close to the polynomial of least degree
@@ -49,15 +54,21 @@ LEARNERS: dict[str, Learner] = {"kriging": _kriging, "rbf": _rbf, "lssvr": _lssv
 
 @dataclass(frozen=True)
 class Term:
-    """offset + scale · model(u[inputs])"""
+    """offset + scale · expansion(u[inputs])"""
 
     inputs: list[int]
-    model: KernelModel
+    expansion: Expansion
     scale: float
     offset: float = 0.0
 
     def at(self, places: Array) -> Array:
-        return self.offset + self.scale * self.model._predict(places)
+        return self.offset + self.scale * self.expansion.predict(places)
+
+
+def sum_of(terms: list[Term]) -> Sum:
+    cuts = (replace(term.expansion, coordinates=Columns(tuple(term.inputs))) for term in terms)
+    offset = math.fsum(term.offset for term in terms)
+    return Sum(offset, tuple(term.scale for term in terms), tuple(cuts))
 
 
 def fit_term(
@@ -71,18 +82,20 @@ def fit_term(
     scale = rms(values)
     U, z = np.vstack([places, zeros]), np.append(values / scale, np.zeros(len(zeros)))
     ridge = (noise / scale) ** 2 / KERNEL_VARIANCE
-    model = _fitted(learner(NOISY_THETA if noise else FLAT_THETA, ridge), U, z)
+    best = _fitted(learner(NOISY_THETA if noise else FLAT_THETA, ridge), U, z)
     if len(values) >= FEWEST_POINTS_TO_TUNE:
         across = len(U) ** (1 / len(inputs))
         thetas = [None, (SHARPNESS * across) ** 2] if across >= FEWEST_FOR_SHARP else [None]
         rivals = [_fitted(learner(theta, ridge), U, z) for theta in thetas]
-        model = min(model, *rivals, key=lambda candidate: rms(candidate._leave_one_out()))
-    return Term(inputs, model, scale)
+        best = min(best, *rivals, key=lambda fit: rms(fit[0]._leave_one_out()))
+    return Term(inputs, best[1], scale)
 
 
-def _fitted(model: KernelModel, U: Array, z: Array) -> KernelModel:
+def _fitted(model: KernelModel, U: Array, z: Array) -> tuple[KernelModel, Expansion]:
     """`fit` without its checks and scaling, which take longer than so small a fit."""
     model.n_features_in_, model.scaling_ = U.shape[1], UNSCALED[U.shape[1]]
-    model.chosen_, model.constant_ = {}, False
-    model._fit(U, z)
-    return model
+    model.chosen_ = {}
+    surface = model._fit(U, z)
+    expansion = surface.mean if isinstance(surface, Posterior) else surface
+    assert isinstance(expansion, Expansion)
+    return model, expansion

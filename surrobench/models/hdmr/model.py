@@ -10,17 +10,17 @@ from surrobench.arrays import Array, Evaluate
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs
 from surrobench.models.base import FEWEST_ROWS, Surrogate
-from surrobench.models.hdmr.learners import LEARNERS
+from surrobench.models.hdmr.learners import LEARNERS, sum_of
 from surrobench.models.hdmr.refinement import TO_BUDGET, TO_CONVERGENCE, Refinement
 from surrobench.models.hdmr.runs import CENTRE, Runs
 from surrobench.models.parameters import LIST, NONE, one_of, whole
 from surrobench.models.provenance import Provenance
 from surrobench.predictors.scaling import Scaling
+from surrobench.predictors.surface import Predictor
 from surrobench.runs import check_finite
 
 CAP_PER_INPUT = 200
 CAP_PER_PAIR = 20
-BLOCK_ROWS = 8192
 
 
 class CutHDMR(Surrogate):
@@ -95,14 +95,14 @@ class CutHDMR(Surrogate):
         most = self.most_evaluations(budget, len(box))
         runs = Runs(on_unit_cube, (centre[free] - low) / (high - low), most, rng)
         goal = TO_CONVERGENCE if self.budget == "adaptive" else TO_BUDGET
-        self.terms_ = Refinement(runs, LEARNERS[self.component], goal).run()
-        self.pairs_ = sorted(free[t.inputs].tolist() for t in self.terms_ if len(t.inputs) == 2)
+        terms = Refinement(runs, LEARNERS[self.component], goal).run()
+        self.pairs_ = sorted(free[t.inputs].tolist() for t in terms if len(t.inputs) == 2)
         self.evaluations_, self.noise_ = runs.used, runs.noise
         self.chosen_ = {"centre": centre.tolist()}
-        self.n_features_in_, self.input_bounds_, self.constant_ = len(box), box, not self.terms_
         no_levels = np.full(len(free), np.nan)
         fixed = tuple((i, None) for i in range(len(box)) if i not in free)
-        self.scaling_ = Scaling(free, no_levels, low, high - low, runs.values[CENTRE], 1.0, fixed)
+        scaling = Scaling(free, no_levels, low, high - low, runs.values[CENTRE], 1.0, fixed)
+        self.adopt(Predictor(scaling, sum_of(terms)), box)
         self._provenance, self._takes_labels = Provenance(Inputs.of_box(box)), False
         return self
 
@@ -115,14 +115,6 @@ class CutHDMR(Surrogate):
         for i in np.flatnonzero(~((low <= centre) & (centre <= high))):
             raise InputError(f"centre has {centre[i]} for input {i + 1}, outside {box[i].tolist()}")
         return centre
-
-    def _predict(self, U: Array) -> Array:
-        total = np.zeros(len(U))
-        for start in range(0, len(U), BLOCK_ROWS):
-            block = slice(start, start + BLOCK_ROWS)
-            for term in self.terms_:
-                total[block] += term.at(U[block].take(term.inputs, axis=1))
-        return total
 
 
 def _checked_box(bounds: ArrayLike) -> Array:

@@ -1,5 +1,7 @@
 """Ordinary Kriging."""
 
+from functools import partial
+
 import numpy as np
 
 from surrobench.arrays import Array
@@ -10,6 +12,10 @@ from surrobench.models.kernel.likelihood_search import Search, least_nugget
 from surrobench.models.offers import WithUncertainty
 from surrobench.models.parameters import LIST, NONE, NOT_NEGATIVE, POSITIVE, SEED, one_of
 from surrobench.predictors import gaussian_process as gp
+from surrobench.predictors.expansion import Expansion, Kernel
+from surrobench.predictors.posterior import Posterior, Prior
+
+FORMULAS = {"gaussian": "gaussian", "spline": "cubic_spline"}
 
 
 class Kriging(KernelModel, WithUncertainty):
@@ -47,7 +53,7 @@ class Kriging(KernelModel, WithUncertainty):
         if not (numbers and theta.ndim <= 1 and theta.any()):
             raise InputError(f"theta must hold numbers from 0 to 1e30, not all 0: {self.theta}")
 
-    def _fit(self, U: Array, z: Array) -> None:
+    def _fit(self, U: Array, z: Array) -> Posterior:
         theta, nugget, process = self._given_theta(U.shape[1]), self.nugget, None
         if theta is None or nugget is None:
             best = Search(Likelihood(self.kernel, U, z), theta, nugget).best()
@@ -57,12 +63,15 @@ class Kriging(KernelModel, WithUncertainty):
         while process is None:
             process = gp.condition(CORRELATIONS[self.kernel](theta, U), z, nugget)
             nugget *= 1 if process else 10
-        self.theta_, self.nugget_, self.process_ = theta, nugget, process
-        self.points_, self.weights_, self.offset_ = U, process.weights, process.mean
         if self.theta is None:
             self.chosen_["theta"] = self._per_input(theta).tolist()
         if self.nugget is None:
             self.chosen_["nugget"] = nugget
+        self.residuals_ = partial(gp.leave_one_out, process)
+        kernel, signal = Kernel(FORMULAS[self.kernel], theta), process.variance
+        mean = Expansion(kernel, U, process.weights, process.mean)
+        factor, white_ones = process.factor, process.white_ones
+        return Posterior(mean, Prior(kernel), U, factor, white_ones, signal, signal * nugget)
 
     def _given_theta(self, columns: int) -> Array | None:
         if self.theta is None:
@@ -82,16 +91,3 @@ class Kriging(KernelModel, WithUncertainty):
         if not np.isnan(self.scaling_.level).all():
             return theta
         return np.bincount(self.scaling_.source, theta, minlength=self.n_features_in_)
-
-    def _kernel(self, U: Array) -> Array:
-        return CORRELATIONS[self.kernel](self.theta_, U, self.points_)
-
-    def _std(self, U: Array) -> Array:
-        return np.sqrt(self._from_kernel(U, lambda r: gp.error_variance(self.process_, r)))
-
-    def _covariance(self, A: Array, B: Array) -> Array:
-        between = CORRELATIONS[self.kernel](self.theta_, A, B)
-        return gp.error_covariance(self.process_, self._kernel(A), self._kernel(B), between)
-
-    def _leave_one_out(self) -> Array:
-        return gp.leave_one_out(self.process_)

@@ -11,7 +11,7 @@ from surrobench.models.kernel.expansion import FEWEST_ROWS_TO_SMOOTH, KernelMode
 from surrobench.models.kernel.line_search import best_scale, epsilon_range
 from surrobench.models.kernel.system import RidgePath, largest_entry, least_ridge, solve
 from surrobench.models.parameters import NONE, POSITIVE, SEED
-from surrobench.predictors import kernels
+from surrobench.predictors.expansion import Expansion, Kernel
 
 MOST_ROWS_TO_SCAN = 64
 GREATEST_RIDGE = 100  # over the kernel's largest entry
@@ -30,18 +30,18 @@ class LSSVR(KernelModel):
     gamma: float | None
     size_name: str  # the constructor's keyword for the kernel's size
 
-    def _matrix(self, size: float, A: Array, B: Array | None = None) -> Array:
+    def _kernel(self, size: float) -> Kernel:
         raise NotImplementedError
 
     def _size_range(self, U: Array) -> tuple[float, float, float]:
         """The least, first and greatest size to try."""
         raise NotImplementedError
 
-    def _fit(self, U: Array, z: Array) -> None:
+    def _fit(self, U: Array, z: Array) -> Expansion:
         gammas: dict[float, float] = {}
 
         def error(size: float) -> float:
-            K = self._matrix(size, U)
+            K = self._kernel(size)(U)
             if self.gamma is not None:
                 gammas[size] = self.gamma
                 return rms(solve(K, z, 1 / self.gamma).residuals)
@@ -54,17 +54,11 @@ class LSSVR(KernelModel):
             self.chosen_[self.size_name] = size
         elif self.gamma is None:
             error(size)
-        self.size_, self.gamma_ = float(size), float(self.gamma or gammas[size])
+        kernel, gamma = self._kernel(float(size)), float(self.gamma or gammas[size])
         if self.gamma is None:
-            self.chosen_["gamma"] = self.gamma_
-        self.weights_, tail, self.residuals_, _ = solve(self._matrix(size, U), z, 1 / self.gamma_)
-        self.points_, self.offset_ = U, float(tail[0])
-
-    def _kernel(self, U: Array) -> Array:
-        return self._matrix(self.size_, U, self.points_)
-
-    def _leave_one_out(self) -> Array:
-        return self.residuals_
+            self.chosen_["gamma"] = gamma
+        weights, tail, self.residuals_, _ = solve(kernel(U), z, 1 / gamma)
+        return Expansion(kernel, U, weights, float(tail[0]))
 
 
 class GaussianLSSVR(LSSVR):
@@ -83,8 +77,8 @@ class GaussianLSSVR(LSSVR):
         self.gamma = gamma
         self.random_state = random_state
 
-    def _matrix(self, size: float, A: Array, B: Array | None = None) -> Array:
-        return kernels.gaussian(size**-2.0, A, B, less=1.0)
+    def _kernel(self, size: float) -> Kernel:
+        return Kernel("gaussian_less_one", size**-2.0)
 
     def _size_range(self, U: Array) -> tuple[float, float, float]:
         low, start, high = epsilon_range(U)
@@ -115,8 +109,8 @@ class SplineLSSVR(LSSVR):
                 f"keep it under {_greatest_scale(inputs):.2g}"
             )
 
-    def _matrix(self, size: float, A: Array, B: Array | None = None) -> Array:
-        return kernels.linear_spline(size, A, B)
+    def _kernel(self, size: float) -> Kernel:
+        return Kernel("linear_spline", size)
 
     def _size_range(self, U: Array) -> tuple[float, float, float]:
         return 0.01, 0.1, min(1.0, _greatest_scale(U.shape[1]))

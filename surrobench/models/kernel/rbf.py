@@ -1,5 +1,7 @@
 """Radial basis interpolants."""
 
+from functools import partial
+
 import numpy as np
 
 from surrobench.arrays import Array
@@ -8,7 +10,9 @@ from surrobench.models.kernel.expansion import KernelModel
 from surrobench.models.kernel.line_search import best_scale, epsilon_range
 from surrobench.models.kernel.system import Solution, solve
 from surrobench.models.parameters import NONE, NOT_NEGATIVE, POSITIVE, SEED
-from surrobench.predictors import kernels
+from surrobench.predictors.expansion import Expansion, Kernel
+from surrobench.predictors.monomials import Monomials
+from surrobench.predictors.surface import Sum
 
 MISFIT_PENALTY = 100
 MOST_ROWS_TO_SCAN = 1000
@@ -27,12 +31,12 @@ class GaussianRBF(KernelModel):
         self.smoothing = smoothing
         self.random_state = random_state
 
-    def _fit(self, U: Array, z: Array) -> None:
+    def _fit(self, U: Array, z: Array) -> Expansion:
         solutions: dict[float, Solution] = {}
         free = getattr(self, "twin_scatter_", 0.0)
 
         def error(epsilon: float) -> float:
-            found = solve(kernels.gaussian(epsilon**2, U, less=1.0), z, self.smoothing)
+            found = solve(_gaussian(epsilon)(U), z, self.smoothing)
             solutions[epsilon] = found
             # On a flat kernel the ridge that guards against rounding begins to smooth. Charging
             # for the misfit that it leaves keeps the model an interpolant. As much as merging
@@ -41,19 +45,17 @@ class GaussianRBF(KernelModel):
             return rms(found.residuals) + MISFIT_PENALTY * max(misfit - free, 0.0)
 
         if self.epsilon is None:
-            self.epsilon_ = best_scale(error, *epsilon_range(U), len(U) <= MOST_ROWS_TO_SCAN)
-            self.chosen_["epsilon"] = self.epsilon_
+            epsilon = best_scale(error, *epsilon_range(U), len(U) <= MOST_ROWS_TO_SCAN)
+            self.chosen_["epsilon"] = epsilon
         else:
-            self.epsilon_ = float(self.epsilon)
-            error(self.epsilon_)
-        self.weights_, tail, self.residuals_, _ = solutions[self.epsilon_]
-        self.points_, self.offset_ = U, float(tail[0])
+            epsilon = float(self.epsilon)
+            error(epsilon)
+        weights, tail, self.residuals_, _ = solutions[epsilon]
+        return Expansion(_gaussian(epsilon), U, weights, float(tail[0]))
 
-    def _kernel(self, U: Array) -> Array:
-        return kernels.gaussian(self.epsilon_**2, U, self.points_, less=1.0)
 
-    def _leave_one_out(self) -> Array:
-        return self.residuals_
+def _gaussian(epsilon: float) -> Kernel:
+    return Kernel("gaussian_less_one", epsilon**2)
 
 
 class ThinPlateRBF(KernelModel):
@@ -65,29 +67,29 @@ class ThinPlateRBF(KernelModel):
         self.smoothing = smoothing
         self.random_state = random_state
 
-    def _fit(self, U: Array, z: Array) -> None:
-        centre = U.mean(axis=0)
-        spanned, spreads, directions = np.linalg.svd(U - centre, full_matrices=False)
-        rank = int((spreads > DEPENDENT * spreads[0]).sum())
-        basis = np.column_stack([np.full(len(U), len(U) ** -0.5), spanned[:, :rank]])
-        self.weights_, tail, self.residuals_, _ = solve(
-            kernels.thin_plate(U), z, self.smoothing, basis
-        )
-        self.slopes_ = (tail @ spanned[:, :rank] / spreads[:rank]) @ directions[:rank]
-        self.points_, self.outputs_ = U, z
-        self.offset_ = float(tail.mean() - centre @ self.slopes_)
+    def _fit(self, U: Array, z: Array) -> Sum:
+        surface, residuals = _thin_plate(U, z, self.smoothing)
+        self.residuals_ = partial(thin_plate_residuals, U, z, self.smoothing, residuals)
+        return surface
 
-    def _kernel(self, U: Array) -> Array:
-        return kernels.thin_plate(U, self.points_)
 
-    def _predict(self, U: Array) -> Array:
-        return super()._predict(U) + U @ self.slopes_
+def _thin_plate(U: Array, z: Array, smoothing: float) -> tuple[Sum, Array]:
+    """The fit, and those of its leave-one-out residuals that have a closed form."""
+    centre, kernel = U.mean(axis=0), Kernel("thin_plate")
+    spanned, spreads, directions = np.linalg.svd(U - centre, full_matrices=False)
+    rank = int((spreads > DEPENDENT * spreads[0]).sum())
+    basis = np.column_stack([np.full(len(U), len(U) ** -0.5), spanned[:, :rank]])
+    weights, tail, residuals, _ = solve(kernel(U), z, smoothing, basis)
+    slopes = (tail @ spanned[:, :rank] / spreads[:rank]) @ directions[:rank]
+    bumps = Expansion(kernel, U, weights, float(tail.mean() - centre @ slopes))
+    plane = Monomials(0.0, 0.0, (np.arange(len(slopes))[:, None],), slopes)
+    return Sum(0.0, (1.0, 1.0), (bumps, plane)), residuals
 
-    def _leave_one_out(self) -> Array:
-        """A row that alone spans a direction has no closed form, and is refitted."""
-        residuals = self.residuals_.copy()
-        for row in np.flatnonzero(np.isnan(residuals)):
-            rest = ThinPlateRBF(self.smoothing)
-            rest._fit(np.delete(self.points_, row, axis=0), np.delete(self.outputs_, row))
-            residuals[row] = self.outputs_[row] - rest._predict(self.points_[[row]])[0]
-        return residuals
+
+def thin_plate_residuals(U: Array, z: Array, smoothing: float, closed_form: Array) -> Array:
+    """A row that alone spans a direction has no closed form, and is refitted."""
+    residuals = closed_form.copy()
+    for row in np.flatnonzero(np.isnan(residuals)):
+        rest, _ = _thin_plate(np.delete(U, row, axis=0), np.delete(z, row), smoothing)
+        residuals[row] = z[row] - rest.predict(U[[row]])[0]
+    return residuals

@@ -5,7 +5,7 @@ from numba.extending import register_jitable
 
 from surrobench.arrays import Array
 from surrobench.jit import jit
-from surrobench.models.mars.terms import Terms, factor_values
+from surrobench.predictors.hinges import Hinges, factor_values
 
 DEPENDENT = 1e-18  # share of a term's squared length that lies outside the earlier terms
 
@@ -43,8 +43,9 @@ class Basis:
             self.uses[m] = self.uses[parent]
             self.uses[m, column] = True
 
-    def terms(self) -> Terms:
-        return Terms(*map(np.array, zip(*self.links, strict=True)))
+    def hinges(self, coefficients: Array) -> Hinges:
+        parent, column, knot, side = map(np.array, zip(*self.links, strict=True))
+        return Hinges(parent, column, knot, side, coefficients)
 
 
 @register_jitable(fastmath=True, error_model="numpy")

@@ -6,14 +6,13 @@ that terms tie together, and never the whole grid unless it must.
 """
 
 import math
-from functools import partial
 
 import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.models.climbing import climb
-from surrobench.models.mars.terms import Terms, factor_values
 from surrobench.predictors.equation import Term
+from surrobench.predictors.hinges import Hinges, factor_values
 
 MOST_ENTRIES = 2_000_000  # of all tables for one row; beyond it, extremes are not proven
 
@@ -22,15 +21,15 @@ Plan = list[tuple[int, list[int]]]  # an input to eliminate, and the inputs of i
 
 
 def find_extremes(
-    terms: Terms, coefficients: Array, U: Array, columns: Array, bounds: Array
+    hinges: Hinges, U: Array, columns: Array, bounds: Array
 ) -> tuple[Array, Array, Array]:
-    products = terms.products(coefficients)
+    products = hinges.products()
     place = {int(column): j for j, column in enumerate(columns)}
     grids = [_grid(products, column, *bounds[j]) for column, j in place.items()]
     scopes = [frozenset(place[f.column] for f in fs if f.column in place) for _, fs in products]
     plan, entries = _plan(scopes, [len(grid) for grid in grids])
     if entries > MOST_ENTRIES:
-        predict = partial(terms.evaluate, coefficients)
+        predict = hinges.predict
         starts = np.tile(bounds.mean(axis=1), (len(U), 1))
         least, greatest = (climb(predict, sign, U, columns, grids, starts) for sign in (-1, 1))
         return least, greatest, np.zeros(len(U), dtype=bool)

@@ -1,6 +1,7 @@
 """The estimator: a forward pass, pruning, and the choice of degree."""
 
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -9,10 +10,9 @@ from surrobench.arrays import Array
 from surrobench.models.mars.extremes import find_extremes
 from surrobench.models.mars.forward import EXACT, Search
 from surrobench.models.mars.pruning import gcv, prune
-from surrobench.models.mars.terms import Terms
 from surrobench.models.offers import WithEquation, WithExtremes
 from surrobench.models.parameters import COUNT, NONE, NOT_NEGATIVE, SEED, number, one_of, whole
-from surrobench.predictors.equation import Term
+from surrobench.predictors.hinges import Hinges
 from surrobench.validation.folds import assign_folds
 from surrobench.validation.twins import twin_labels
 
@@ -59,22 +59,16 @@ class Mars(WithEquation, WithExtremes):
         self.endspan = endspan
         self.random_state = random_state
 
-    def _fit(self, U: Array, z: Array) -> None:
+    def _fit(self, U: Array, z: Array) -> Hinges:
         degree = self.degree
         if degree is None:
             degree = self._best_degree(U, z) if self.tuning == "cv" else 1
             self.chosen_ = {"degree": degree}
         every_row = np.ones(len(U), dtype=bool)
-        [(self.terms_, self.coefficients_)] = self._fits(self._search(U, z), every_row, [degree])
-
-    def _predict(self, U: Array) -> Array:
-        return self.terms_.evaluate(self.coefficients_, U)
+        return next(self._fits(self._search(U, z), every_row, [degree]))
 
     def _extremes(self, U: Array, columns: Array, bounds: Array) -> tuple[Array, Array, Array]:
-        return find_extremes(self.terms_, self.coefficients_, U, columns, bounds)
-
-    def _products(self) -> list[Term]:
-        return self.terms_.products(self.coefficients_)
+        return find_extremes(cast(Hinges, self.predictor_.surface), U, columns, bounds)
 
     def _search(self, U: Array, z: Array) -> Search:
         max_terms = self.max_terms or min(200, max(20, 2 * U.shape[1])) + 1
@@ -82,7 +76,7 @@ class Mars(WithEquation, WithExtremes):
 
     def _fits(
         self, search: Search, training: Array, falling_degrees: Sequence[int]
-    ) -> Iterator[tuple[Terms, Array]]:
+    ) -> Iterator[Hinges]:
         plane = search.all_linear(training)
         plane_score = gcv(plane.rss, len(plane), plane.rows, penalty=0)  # it has no knots
         basis = None
@@ -95,9 +89,9 @@ class Mars(WithEquation, WithExtremes):
                 basis, usual_penalty if self.penalty is None else self.penalty
             )
             if plane_score <= score and len(plane) <= search.max_terms:
-                yield plane.terms(), prune(plane, penalty=0)[0]
+                yield plane.hinges(prune(plane, penalty=0)[0])
             else:
-                yield basis.terms(), coefficients
+                yield basis.hinges(coefficients)
 
     def _best_degree(self, U: Array, z: Array) -> int:
         random = check_random_state(self.random_state)
@@ -111,6 +105,6 @@ class Mars(WithEquation, WithExtremes):
         for fold in range(folds.max() + 1):
             held = folds == fold
             fits = self._fits(search, ~held, DEGREES[::-1])
-            errors = [terms.evaluate(weights, U[held]) - z[held] for terms, weights in fits]
+            errors = [hinges.predict(U[held]) - z[held] for hinges in fits]
             losses += np.square(errors[::-1]).sum(axis=1)
         return DEGREES[np.argmin(np.maximum(losses, EXACT * len(z)))]

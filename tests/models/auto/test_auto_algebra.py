@@ -6,15 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from surrobench.models.auto.large import extended
-from surrobench.models.auto.legendre import term_values
 from surrobench.models.auto.member import member_of
-from surrobench.models.auto.product import product_kernel
 from surrobench.models.auto.proposals import along_axes, with_direction, with_feature
 from surrobench.models.auto.slopes import slopes
 from surrobench.models.auto.stack import shares
 from surrobench.models.auto.structure import Runs
 from surrobench.models.auto.tuning import Trial, untuned
-from surrobench.models.auto.warps import link, unlink, warp
+from surrobench.predictors.coordinates import warp
+from surrobench.predictors.legendre import term_values
+from surrobench.predictors.link import link, unlink
+from surrobench.predictors.product import product_kernel
 
 
 @pytest.fixture
@@ -109,7 +110,7 @@ def test_residuals_match_refits(runs):
 
 def test_projection_on_all_rows_is_the_process_itself(runs, everything):
     exact = untuned(everything, runs)
-    member, residuals = extended(member_of(exact), runs)
+    member, residuals = extended(exact, runs)
     points = np.random.default_rng(1).random((20, 3))
     assert member.predict(points) == pytest.approx(member_of(exact).predict(points), abs=1e-3)
     assert residuals == pytest.approx(exact.residuals, abs=1e-3)

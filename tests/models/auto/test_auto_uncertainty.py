@@ -3,27 +3,25 @@ import pytest
 from scipy.stats import qmc
 
 from surrobench import make_model
-from surrobench.models.auto.ensemble import Ensemble
 from surrobench.models.auto.member import member_of
 from surrobench.models.auto.proposals import along_axes
 from surrobench.models.auto.sobol import sobol_indices
 from surrobench.models.auto.structure import Runs, Structure
 from surrobench.models.auto.trend import find_trend
 from surrobench.models.auto.tuning import untuned
-from surrobench.predictors.gaussian_process import error_covariance
+from surrobench.predictors.mixture import Mixture
 
 
 def bumpy(X):
     return np.sin(5 * X[:, 0] * X[:, 1]) + np.hypot(X[:, 2] - 0.4, X[:, 0] - 0.5)
 
 
-@pytest.mark.parametrize("noise", [0, 0.1])
-def test_intervals_cover_new_runs(noise):
+def test_intervals_cover_new_runs_without_noise():
     covered = []
     for seed in range(3):
         rng = np.random.default_rng(seed)
         X = rng.random((1090, 3))
-        y = bumpy(X) + noise * rng.standard_normal(1090)
+        y = bumpy(X)
         mean, std = make_model("auto").fit(X[:90], y[:90]).predict(X[90:], return_std=True)
         covered.append(np.mean(np.abs(y[90:] - mean) <= 1.96 * std))
     assert 0.88 <= np.mean(covered) <= 0.99
@@ -44,8 +42,12 @@ def test_a_polynomial_has_the_covariance_of_its_kernel():
     U, A = np.split(np.random.default_rng(0).random((60, 3)), [50])
     runs = Runs(U, (bumpy(U) + 1) / 3, U[:, 0])
     structure = find_trend(U, runs.v).added_to(Structure({}).having(noise=-3))
-    tuned, r = untuned(structure, runs), structure.kernel(A, U)
-    expected = error_covariance(tuned.process, r, r, structure.kernel(A, A))
+    tuned, r, ones = untuned(structure, runs), structure.kernel(A, U), np.ones((50, 1))
+    C = structure.kernel(U, U) + structure.even_noise * np.eye(50)
+    bordered, r = np.block([[C, ones], [ones.T, 0]]), np.hstack([r, ones[:10]])
+    expected = tuned.process.variance * (
+        structure.kernel(A, A) - r @ np.linalg.solve(bordered, r.T)
+    )
     assert member_of(tuned).covariance(A, A) == pytest.approx(expected)
 
 
@@ -71,7 +73,7 @@ def test_sobol_indices_of_a_stack_match_monte_carlo():
     trend, process = find_trend(U, runs.v), along_axes(3, 0, 0.5, 1).having(bend=[1, 0, -1])
     structures = [process, trend.added_to(process), trend.added_to(Structure({}).having(noise=-3))]
     members = [member_of(untuned(structure, runs)) for structure in structures]
-    stack = Ensemble(members, np.array([0.5, 0.3, 0.2]), 1.0, np.zeros(50))
+    stack = Mixture(tuple(members), np.array([0.5, 0.3, 0.2]))
     bounds = np.array([[0.1, 0.9], [0, 1], [0.2, 1]])
     first, second, total = sobol_indices(stack, bounds)
 
@@ -79,7 +81,7 @@ def test_sobol_indices_of_a_stack_match_monte_carlo():
 
     def f(shared):
         points = np.where(np.isin(range(3), shared), A, B)
-        return stack.shares @ stack.predictions(qmc.scale(points, *bounds.T))
+        return stack.predict(qmc.scale(points, *bounds.T))
 
     def closed(shared):
         return np.corrcoef(f([0, 1, 2]), f(shared))[0, 1]

@@ -1,10 +1,26 @@
 """Products of Legendre polynomials. A term is a row of degrees, one for each coordinate."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from surrobench.arrays import Array
 from surrobench.predictors.kernels import compiled
+from surrobench.predictors.surface import Surface, in_blocks
+
+BLOCK_ROWS = 1024  # keeps the terms' values in the processor's cache
+
+
+@dataclass(frozen=True)
+class Legendre(Surface):
+    """Σ coefficientⱼ Πᵢ sqrt(2k + 1) Pₖ(2uᵢ − 1), with k = terms[j, i]"""
+
+    terms: Array
+    coefficients: Array
+
+    def predict(self, U: Array) -> Array:
+        return in_blocks(lambda A: self.coefficients @ term_values(self.terms, A), U, BLOCK_ROWS)
 
 
 def legendre_table(U: Array, degree: int) -> Array:

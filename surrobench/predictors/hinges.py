@@ -1,4 +1,4 @@
-"""The terms of a MARS model, and their values."""
+"""A sum of products of hinges, as MARS fits it."""
 
 from dataclasses import dataclass
 
@@ -8,32 +8,38 @@ from numba.extending import register_jitable
 from surrobench.arrays import Array
 from surrobench.jit import jit
 from surrobench.predictors.equation import Factor, Term
+from surrobench.predictors.surface import Surface
 
 BLOCK = 256
 
 
 @dataclass(frozen=True)
-class Terms:
-    """Term 0 is 1, and term m is term parent[m] times Factor(column[m], knot[m], side[m])."""
+class Hinges(Surface):
+    """Σ coefficientₘ termₘ(u)
+
+    Term 0 is 1, and term m is term parent[m] times Factor(column[m], knot[m], side[m]).
+    """
 
     parent: Array
     column: Array
     knot: Array
     side: Array
+    coefficients: Array
 
-    def evaluate(self, coefficients: Array, U: Array) -> Array:
-        U, total = np.ascontiguousarray(U), np.zeros(len(U))
-        values = np.ones((len(coefficients), min(BLOCK, len(U))))
-        _add_terms(self.parent, self.column, self.knot, self.side, coefficients, U, values, total)
+    def predict(self, U: Array) -> Array:
+        U, total, weights = np.ascontiguousarray(U), np.zeros(len(U)), self.coefficients
+        values = np.ones((len(weights), min(BLOCK, len(U))))
+        _add_terms(self.parent, self.column, self.knot, self.side, weights, U, values, total)
         return total
 
-    def products(self, coefficients: Array) -> list[Term]:
+    def products(self) -> list[Term]:
         """The terms that pruning kept, each as its coefficient and all its factors."""
         factors: list[list[Factor]] = [[]]
-        for m in range(1, len(coefficients)):
+        for m in range(1, len(self.coefficients)):
             last = Factor(int(self.column[m]), float(self.knot[m]), int(self.side[m]))
             factors.append([*factors[self.parent[m]], last])
-        return [(float(coefficients[m]), factors[m]) for m in np.flatnonzero(coefficients)]
+        kept = np.flatnonzero(self.coefficients)
+        return [(float(self.coefficients[m]), factors[m]) for m in kept]
 
 
 @register_jitable

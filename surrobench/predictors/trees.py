@@ -6,14 +6,15 @@ import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.jit import jit
+from surrobench.predictors.surface import Surface
 
 BLOCK = 4096  # rows that pass through one tree before the next, so that both stay in the cache
 LANES = 16  # rows that descend side by side, so that the processor need not guess branches
 
 
 @dataclass(frozen=True)
-class Trees:
-    """Tree t is the nodes roots[t] to roots[t + 1] − 1.
+class Trees(Surface):
+    """The mean of trees. Tree t is the nodes roots[t] to roots[t + 1] − 1.
 
     From node i, a point u goes to children[i, int(u[column[i]] > threshold[i])].
     A leaf is its own child, and predicts value[i].

@@ -1,0 +1,64 @@
+"""A monotone map that straightens a skewed output. It depends on no unit or offset."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from surrobench.arrays import Array
+from surrobench.predictors.coordinates import NOT_ZERO
+from surrobench.predictors.surface import UncertainSurface
+
+FURTHEST = 3.0  # an output may pass the training range by a factor of up to exp(3)
+
+
+@dataclass(frozen=True)
+class Link(UncertainSurface):
+    """unlink(unit · latent(u), bend, power), held within `reach` of [0, 1].
+
+    For the errors, the link is taken as straight near each prediction.
+    """
+
+    latent: UncertainSurface
+    unit: float
+    bend: float
+    power: float
+    reach: float
+    noise: float  # the variance of that which is added after the link
+
+    def predict(self, U: Array) -> Array:
+        return self.restore(self.latent.predict(U))[0]
+
+    def variance(self, U: Array, noise: bool) -> Array:
+        return self._slope(U) ** 2 * self.latent.variance(U, noise) + noise * self.noise
+
+    def covariance(self, A: Array, B: Array) -> Array:
+        return self._slope(A)[:, None] * self.latent.covariance(A, B) * self._slope(B)
+
+    def restore(self, t: Array) -> tuple[Array, Array]:
+        """The output for a latent value, and how fast it moves with that value."""
+        v, slope = unlink(self.unit * t, self.bend, self.power)
+        return np.clip(v, -self.reach, 1 + self.reach), self.unit * slope
+
+    def _slope(self, U: Array) -> Array:
+        return self.restore(self.latent.predict(U))[1]
+
+
+def link(v: Array, bend: float, power: float) -> tuple[Array, Array]:
+    """(exp(p · warp(v, b)) − 1) / p for outputs v in [0, 1], and its slope.
+
+    This is the Box-Cox transform with exponent p / b of a shifted output. Written so, it passes
+    smoothly through b = 0, where it is an exponential, from one side's shifts to the other's.
+    """
+    bend, power = bend or NOT_ZERO, power or NOT_ZERO
+    warped = np.log1p(np.expm1(bend) * v) / bend
+    slope = np.exp((power - bend) * warped) * np.expm1(bend) / bend
+    return np.expm1(power * warped) / power, slope
+
+
+def unlink(t: Array, bend: float, power: float) -> tuple[Array, Array]:
+    """The inverse of `link`, held short of its poles, and its slope."""
+    bend, power = bend or NOT_ZERO, power or NOT_ZERO
+    warped = np.log1p(np.maximum(power * t, np.expm1(min(power, 0) - 2 * FURTHEST))) / power
+    warped = np.minimum(bend * warped, max(bend, 0) + FURTHEST) / bend
+    slope = np.exp((bend - power) * warped) * bend / np.expm1(bend)
+    return np.expm1(bend * warped) / np.expm1(bend), slope

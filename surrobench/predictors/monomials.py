@@ -1,0 +1,42 @@
+"""A polynomial as a sum of plain products."""
+
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from surrobench.arrays import Array
+from surrobench.predictors.equation import Factor, Term
+from surrobench.predictors.surface import Surface, in_blocks
+
+BLOCK_ENTRIES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Monomials(Surface):
+    """offset + Σ coefficientₘ Π (u[j] − centre), over the columns j in row m of `tables`.
+
+    There is a table for each degree, and their rows are counted through.
+    """
+
+    offset: float
+    centre: float
+    tables: tuple[Array, ...]
+    coefficients: Array
+
+    def predict(self, U: Array) -> Array:
+        rows = max(1, BLOCK_ENTRIES // len(self.coefficients))
+        return self.offset + in_blocks(self._sum, U, rows)
+
+    def products(self) -> list[Term]:
+        factors = [[Factor(j, self.centre) for j in row] for table in self.tables for row in table]
+        return [(self.offset, []), *zip(self.coefficients, factors, strict=True)]
+
+    def _sum(self, U: Array) -> Array:
+        return monomial_values(self.tables, U - self.centre) @ self.coefficients
+
+
+def monomial_values(tables: tuple[Array, ...], V: Array) -> Array:
+    """(points, monomials)"""
+    columns = np.ascontiguousarray(V.T)
+    return np.concatenate([reduce(np.multiply, columns[table.T]) for table in tables]).T
