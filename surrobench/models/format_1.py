@@ -130,9 +130,6 @@ def _surface(old: Old) -> Surface:
         case "Kriging":
             mean = _expansion(old)
             return _posterior(mean, Prior(mean.kernel), old.points_, old.process_, old.nugget_)
-        case "ThinPlateRBF":
-            plane = Monomials(0.0, 0.0, (np.arange(len(old.slopes_))[:, None],), old.slopes_)
-            return Sum(0.0, (1.0, 1.0), (_expansion(old), plane))
         case "CutHDMR":
             terms = old.terms_
             cuts = (
@@ -160,7 +157,7 @@ def _expansion(old: Old) -> Expansion:
             kernel = Kernel("linear_spline", old.size_)
         case "ThinPlateRBF":
             kernel = Kernel("thin_plate")
-    return Expansion(kernel, old.points_, old.weights_, old.offset_)
+    return Expansion(kernel, old.points_, old.weights_, old.offset_, vars(old).get("slopes_"))
 
 
 def _posterior(mean: Surface, prior: Prior, seen: Array, process: Old, nugget: float) -> Posterior:

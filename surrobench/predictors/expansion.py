@@ -35,17 +35,19 @@ class Kernel:
 
 @dataclass(frozen=True)
 class Expansion(Surface):
-    """offset + Σ weightᵢ kernel(coordinates(u), pointᵢ); without coordinates, u itself."""
+    """offset + slopes · z + Σ weightᵢ kernel(z, pointᵢ), where z is coordinates(u), or else u."""
 
     kernel: Kernel
     points: Array
     weights: Array
     offset: float = 0.0
+    slopes: Array | None = None
     coordinates: Columns | Coordinates | None = None
 
     def predict(self, U: Array) -> Array:
         Z, rows = self.coordinates(U) if self.coordinates else U, block_rows(self.points)
-        return self.offset + in_blocks(self._sum, Z, rows)
+        total = self.offset + in_blocks(self._sum, Z, rows)
+        return total if self.slopes is None else total + Z @ self.slopes
 
     def _sum(self, Z: Array) -> Array:
         return self.kernel(Z, self.points) @ self.weights

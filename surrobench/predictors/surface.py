@@ -8,7 +8,7 @@ import numpy as np
 from surrobench.arrays import Array
 from surrobench.predictors.scaling import Scaling
 
-BLOCK_ROWS = 8192  # bounds the memory that a surface needs
+BLOCK_ROWS = 16_384  # bounds the memory that a surface needs
 
 
 class Surface:

@@ -11,8 +11,6 @@ from surrobench.models.kernel.line_search import best_scale, epsilon_range
 from surrobench.models.kernel.system import Solution, solve
 from surrobench.models.parameters import NONE, NOT_NEGATIVE, POSITIVE, SEED
 from surrobench.predictors.expansion import Expansion, Kernel
-from surrobench.predictors.monomials import Monomials
-from surrobench.predictors.surface import Sum
 
 MISFIT_PENALTY = 100
 MOST_ROWS_TO_SCAN = 1000
@@ -67,13 +65,13 @@ class ThinPlateRBF(KernelModel):
         self.smoothing = smoothing
         self.random_state = random_state
 
-    def _fit(self, U: Array, z: Array) -> Sum:
+    def _fit(self, U: Array, z: Array) -> Expansion:
         surface, residuals = _thin_plate(U, z, self.smoothing)
         self.residuals_ = partial(thin_plate_residuals, U, z, self.smoothing, residuals)
         return surface
 
 
-def _thin_plate(U: Array, z: Array, smoothing: float) -> tuple[Sum, Array]:
+def _thin_plate(U: Array, z: Array, smoothing: float) -> tuple[Expansion, Array]:
     """The fit, and those of its leave-one-out residuals that have a closed form."""
     centre, kernel = U.mean(axis=0), Kernel("thin_plate")
     spanned, spreads, directions = np.linalg.svd(U - centre, full_matrices=False)
@@ -81,9 +79,7 @@ def _thin_plate(U: Array, z: Array, smoothing: float) -> tuple[Sum, Array]:
     basis = np.column_stack([np.full(len(U), len(U) ** -0.5), spanned[:, :rank]])
     weights, tail, residuals, _ = solve(kernel(U), z, smoothing, basis)
     slopes = (tail @ spanned[:, :rank] / spreads[:rank]) @ directions[:rank]
-    bumps = Expansion(kernel, U, weights, float(tail.mean() - centre @ slopes))
-    plane = Monomials(0.0, 0.0, (np.arange(len(slopes))[:, None],), slopes)
-    return Sum(0.0, (1.0, 1.0), (bumps, plane)), residuals
+    return Expansion(kernel, U, weights, float(tail.mean() - centre @ slopes), slopes), residuals
 
 
 def thin_plate_residuals(U: Array, z: Array, smoothing: float, closed_form: Array) -> Array:
