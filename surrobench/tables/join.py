@@ -9,9 +9,9 @@ from surrobench.tables.lookup import lines_of, place_of
 def join_tables(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     """A column that both have, such as a run number, must agree, and is kept once."""
     second = _row_for_row(first, second)
-    if _is_headerless(first) and _is_headerless(second):
-        numbers = range(first.shape[1] + 1, first.shape[1] + second.shape[1] + 1)
-        second = second.set_axis([f"x{number}" for number in numbers], axis=1)
+    numbered = [f"x{number + 1}" for number in range(first.shape[1] + second.shape[1])]
+    if all(list(frame) == numbered[: frame.shape[1]] for frame in (first, second)):  # no headers
+        second = second.set_axis(numbered[first.shape[1] :], axis=1)
     for name in first.columns.intersection(second.columns):
         differs = ((first[name] != second[name]) & second[name].notna()).to_numpy()
         if differs.any():
@@ -45,7 +45,3 @@ def _row_for_row(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     spread = second.set_axis(found).reindex(first.index)
     spread.attrs = second.attrs | {"lines": second.attrs["lines"][:1]}
     return spread
-
-
-def _is_headerless(frame: pd.DataFrame) -> bool:
-    return list(frame) == [f"x{number}" for number in range(1, frame.shape[1] + 1)]

@@ -15,7 +15,7 @@ def find_column(names: pd.DataFrame | Collection[str], typed: str) -> str:
     if typed in names:
         return typed
     columns = [str(name) for name in names]
-    for loosen in (str.strip, folded):
+    for loosen in (str.strip, folded, lambda name: folded(name).lstrip("#%!")):
         fits = [name for name in columns if loosen(name) == loosen(typed)]
         if len(fits) == 1:
             return fits[0]
@@ -46,8 +46,8 @@ def lines_of(frame: pd.DataFrame, column: str = "") -> Array:
 
 def place_of(frame: pd.DataFrame, position: int, column: str, source: str = "") -> str:
     """Such as "runs.csv: line 12 (row 11), column 'mass'"."""
-    origin, row = _origin(frame, column), f"row {position + 1}"
-    if origin.get("lines") and frame.index.dtype.kind == "i":
+    row = f"row {position + 1}"
+    if _origin(frame, column).get("lines") and frame.index.dtype.kind == "i":
         row = f"line {lines_of(frame, column)[position]} (row {frame.index[position] + 1})"
     return f"{source or source_of(frame, column)}: {row}, column {column!r}"
 

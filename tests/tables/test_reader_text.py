@@ -38,6 +38,7 @@ def saved(tmp_path):
         ("cp1252", "Länge;b;y"),
         ("cp1252", "Ø;rho (kg/m³);A [mm²]"),
         ("cp1252", "température;débit;année"),
+        ("cp1252", "T (°C);stress (N/mm²);densità"),
         ("utf-8", "µ;m³;y"),
         ("utf-16-le", "масса;b;y"),
         ("utf-16-be", "a;b;y"),
@@ -60,7 +61,7 @@ def test_a_named_encoding_overrules(saved, written, named):
     [("cp1252", "utf-8"), ("utf-16", "cp1252"), ("utf-8", "utf-16"), ("utf-8", "utf-9")],
 )
 def test_a_wrong_or_unknown_encoding_is_refused(saved, written, named):
-    with pytest.raises(InputError, match=f"runs.csv: .*'{named}'.*--encoding"):
+    with pytest.raises(InputError, match=f"runs.csv: .*text in {named}; give --encoding"):
         read_table(saved("Länge,y\n1,2".encode(written)), named)
 
 

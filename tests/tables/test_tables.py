@@ -183,7 +183,7 @@ def long_lines(separator=",", mark="."):
 @pytest.mark.parametrize(("separator", "mark"), DIALECTS)
 def test_long_tables_round_trip_in_bulk(read, monkeypatch, separator, mark):
     frame, lines = long_lines(separator, mark)
-    monkeypatch.delattr(tables, "grid_of")
+    monkeypatch.delattr(tables, "table_of")
     found = read("\n".join(["Title", "", *lines]))
     pd.testing.assert_frame_equal(found, frame, check_exact=True)
     assert lines_of(found)[-1] == 2503

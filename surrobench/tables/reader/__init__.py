@@ -7,11 +7,11 @@ import pandas as pd
 from surrobench.errors import InputError
 from surrobench.tables.lookup import record_origin
 from surrobench.tables.reader.bulk import read_in_bulk
-from surrobench.tables.reader.delimited import find_separator, text_rows
-from surrobench.tables.reader.grid import grid_of
-from surrobench.tables.reader.layout import names_and_body
-from surrobench.tables.reader.numbers import Table, typed_table
+from surrobench.tables.reader.grid import NO_SEPARATOR, find_separator, text_rows
+from surrobench.tables.reader.layout import table_of
+from surrobench.tables.reader.numbers import Table
 from surrobench.tables.reader.source import WORKBOOK_MARKS, decode, read_content
+from surrobench.tables.reader.workbook import sheet_rows
 
 
 def read_table(path: str | Path, encoding: str | None = None) -> pd.DataFrame:
@@ -34,23 +34,13 @@ def read_table_and_text(
 def _read(path: str | Path, encoding: str | None) -> tuple[pd.DataFrame, Table]:
     source = "standard input" if str(path) == "-" else str(path)
     try:
-        table = _table_in(read_content(path), encoding)
+        if (content := read_content(path)).startswith(WORKBOOK_MARKS):
+            table = table_of(sheet_rows(content), NO_SEPARATOR)
+        else:
+            separator = find_separator(text := decode(content, encoding))
+            table = read_in_bulk(text, separator) or table_of(text_rows(text, separator), separator)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     frame = pd.DataFrame(table.columns)
     record_origin(frame, source, table.lines)
     return frame, table
-
-
-def _table_in(content: bytes, encoding: str | None) -> Table:
-    if content.startswith(WORKBOOK_MARKS):
-        from surrobench.tables.reader.workbook import sheet_rows
-
-        rows = sheet_rows(content)
-    else:
-        text = decode(content, encoding)
-        separator = find_separator(text)
-        if table := read_in_bulk(text, separator):
-            return table
-        rows = text_rows(text, separator)
-    return typed_table(*names_and_body(grid_of(rows)))

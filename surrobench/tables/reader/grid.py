@@ -1,8 +1,12 @@
 """A file's cells as text, before anything is known of their meaning."""
 
+import csv
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from statistics import mode
 
 import numpy as np
 from numpy.dtypes import StringDType
@@ -10,16 +14,26 @@ from numpy.dtypes import StringDType
 from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.store.csv_text import unescaped
-from surrobench.tables.reader.limits import check_shape
+from surrobench.tables.reader.numbers import is_number
+from surrobench.tables.reader.source import check_limits
 
-Rows = Iterator[tuple[int, list[str]]]  # each row with its line number
+Rows = Iterator[tuple[int, str, list[str]]]  # each row's line number, line and cells
 ROWS_AT_A_TIME = 256  # Python's strings take four times the memory of NumPy's
+# Commas and spaces also occur inside cells, so the other separators have a head start.
+HEAD_START = {"\t": 0.6, ";": 0.6, "│": 0.6, "|": 0.55, ",": 0.25, " ": 0.0}
+NO_SEPARATOR = "\x01"
+COMMENT_MARKS = ("#", "%", "!", "//")
+# What only frames a table: a ruled line, a closing bracket, a fence or a count of rows.
+RULE = r"(?=\D*([-=_─-╿]{3}|\|:?-))[-=_─-╿\s#%!,;:+|]+"
+FRAME = re.compile(rf"{RULE}|\s*\)\s*|```\w*|\(?\d+ rows?\b[^,;|\t]*")
+SAMPLE_ROWS = 60
 
 
 @dataclass(frozen=True)
 class Grid:
     cells: Array  # (rows, columns), stripped; short rows are padded with ""
     lines: Array  # each row's line in the file, from 1
+    texts: Array  # that line, before it was split
     widths: Array  # how many cells each row had before padding
 
     def __len__(self) -> int:
@@ -28,12 +42,20 @@ class Grid:
     def __getitem__(self, rows: slice | Array) -> "Grid":
         if not isinstance(rows, slice) and rows.all():
             return self
-        return Grid(self.cells[rows], self.lines[rows], self.widths[rows])
+        return Grid(self.cells[rows], self.lines[rows], self.texts[rows], self.widths[rows])
+
+    def row(self, at: int) -> list[str]:
+        return self.cells[at, : self.widths[at]].tolist()
+
+    def usual_width(self) -> int:
+        """The commonest length of a row, less the empty cells that end all such rows."""
+        width = mode(self.widths[::-1].tolist())
+        return int(np.flatnonzero((self.cells != "")[self.widths == width].any(axis=0))[-1]) + 1
 
 
-def cleaned(texts: Array) -> Array:
+def cleaned(texts: object) -> Array:
     """The cells less the spaces around them, and the apostrophe that we write before `=A1`."""
-    cells = np.strings.strip(texts.astype(StringDType(), copy=False))
+    cells = np.strings.strip(np.asarray(texts, dtype=StringDType()))
     escaped = np.strings.startswith(cells, "'")
     cells[escaped] = [unescaped(cell) for cell in cells[escaped]]
     return cells
@@ -41,18 +63,56 @@ def cleaned(texts: Array) -> Array:
 
 def grid_of(rows: Rows) -> Grid:
     """The rows that hold something."""
-    blocks, lines, widths, widest = [], [], [], 0
+    blocks, lines, texts, widths, widest = [], [], [], [], 1
     while block := list(islice(rows, ROWS_AT_A_TIME)):
-        lines += [line for line, _ in block]
-        widths += [len(row) for _, row in block]
-        widest = max(widest, *widths[-len(block) :], 1)
-        check_shape(len(lines), widest - 1)  # a separator may end each line
-        padded = [row + [""] * (widest - len(row)) for _, row in block]
-        blocks.append(np.array(padded, dtype=StringDType()))
+        lines += [line for line, _, _ in block]
+        texts += [text for _, text, _ in block]
+        widths += [len(row) for _, _, row in block]
+        widest = max(widest, *widths[-len(block) :])
+        check_limits(len(lines), widest - 1)  # a separator may end each line
+        blocks.append(cleaned([row + [""] * (widest - len(row)) for _, _, row in block]))
     cells = np.empty((len(lines), widest), dtype=StringDType())
-    for start, texts in zip(range(0, len(lines), ROWS_AT_A_TIME), blocks, strict=True):
-        cells[start : start + len(texts), : texts.shape[1]] = cleaned(texts)
-    grid = Grid(cells, np.array(lines), np.array(widths))[(cells != "").any(axis=1)]
-    if not len(grid):
+    for start, part in zip(range(0, len(lines), ROWS_AT_A_TIME), blocks, strict=True):
+        cells[start : start + len(part), : part.shape[1]] = part
+    if not (filled := (cells != "").any(axis=1)).any():
         raise InputError("the table is empty")
-    return grid
+    return Grid(cells, np.array(lines), np.array(texts, dtype=object), np.array(widths))[filled]
+
+
+def find_separator(text: str) -> str:
+    """Not by a sniffer, which takes decimal commas for separators."""
+    lines = (match[0] for match in re.finditer(r"(?m)^.*\S.*", text))
+    unmarked = (line for line in lines if not line.lstrip().startswith(COMMENT_MARKS))
+    sample = "\n".join(islice(unmarked, SAMPLE_ROWS))
+    scores = {separator: _score(sample, separator) for separator in HEAD_START}
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] else NO_SEPARATOR
+
+
+def text_rows(text: str, separator: str) -> Rows:
+    # The last, empty line is swallowed only by a quotation mark that is never closed.
+    lines = ["" if FRAME.fullmatch(line) else line for line in text.split("\n")] + [""]
+    spaced = (line.replace("\t", " ").strip() if separator == " " else line for line in lines)
+    ended = (line.removesuffix("\x1a") + "\n" for line in spaced)  # DOS ends a file so
+    reader, line = csv.reader(ended, delimiter=separator, skipinitialspace=True), 1
+    with suppress(csv.Error):
+        for row in reader:
+            if reader.line_num < len(lines):
+                yield line, lines[line - 1], row
+                line = reader.line_num + 1
+    if line < len(lines):
+        raise InputError(f"line {line} has a quotation mark that is never closed")
+
+
+def _score(sample: str, separator: str) -> float:
+    """The right separator gives rows of equal length that hold numbers, and the more the better."""
+    rows: list[list[str]] = []
+    with suppress(InputError):
+        rows.extend(row for _, _, row in text_rows(sample, separator) if row)
+    width = mode([len(row) for row in reversed(rows)] or [0])
+    usual = [row for row in rows if len(row) == width]
+    cells = [cell.strip() for row in usual for cell in row[:40] if cell]
+    numbers = sum(map(is_number, cells)) / max(len(cells), 1)
+    if width < 2 or separator == " " and not numbers:
+        return 0.0
+    return HEAD_START[separator] + len(usual) / len(rows) + numbers + bool(numbers)

@@ -3,25 +3,20 @@
 import re
 import zlib
 from collections.abc import Sequence
+from functools import reduce
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile
 
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    CellError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+import python_calamine as calamine
 
 from surrobench.errors import InputError
-from surrobench.tables.reader.grid import Rows
-from surrobench.tables.reader.limits import check_shape, check_size
+from surrobench.tables.reader.grid import NO_SEPARATOR, Rows
 from surrobench.tables.reader.numbers import is_number
-from surrobench.tables.reader.source import CHUNK, ZIP_MARK
+from surrobench.tables.reader.source import CHUNK, ZIP_MARK, check_limits
 
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>')
+# A cell's attributes, and the value that is saved after its formula.
+FORMULA = re.compile(rb"c ([^<>]*)><(?:\w+:)?f\b[^>]*(?:/>|>[^<]*</[\w:]+>)(?:<[\w:]*v>([^<]*))?")
 
 
 def sheet_rows(content: bytes) -> Rows:
@@ -29,58 +24,51 @@ def sheet_rows(content: bytes) -> Rows:
     try:
         if content.startswith(ZIP_MARK):
             _check_archive(ZipFile(BytesIO(content)))
-        sheet = _only_table(CalamineWorkbook.from_filelike(BytesIO(content)))
-    except (CalamineError, BadZipFile, zlib.error) as error:
+        sheet = _only_table(calamine.CalamineWorkbook.from_filelike(BytesIO(content)))
+    except (calamine.CalamineError, BadZipFile, zlib.error) as error:
         raise InputError(f"this is not a workbook that can be read ({error})") from None
-    check_shape(sheet.height, sheet.width)
+    check_limits(sheet.height, sheet.width)
     rows: Sequence[Sequence[object]] = sheet.to_python(preserve_errors=True)
-    first = sheet.start[0] + 1 if sheet.start else 1
-    for line, row in enumerate(rows, start=first):
-        yield line, [_text(cell) for cell in row]
+    for line, row in enumerate(rows, start=sheet.start[0] + 1 if sheet.start else 1):
+        cells = [_text(cell) for cell in row]
+        yield line, NO_SEPARATOR.join(cells), cells
 
 
 def _check_archive(archive: ZipFile) -> None:
     """Calamine sets memory aside for the whole rectangle out to a sheet's farthest cell."""
-    check_size(sum(member.file_size for member in archive.infolist()))
-    for name in archive.namelist():
-        if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-            continue
-        rows = columns = 0
+    check_limits(size=sum(member.file_size for member in archive.infolist()))
+    for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
+        rows, columns, saved = 0, 0, set()
         with archive.open(name) as xml:
             while chunk := xml.read(CHUNK):
-                cells = FILLED_CELL.findall(chunk)
-                rows = max(rows, int(cells[-1][1]) if cells else 0)
-                columns = max([columns, *map(_column_number, {letters for letters, _ in cells})])
-                check_shape(rows, columns)
+                for letters, row in dict(FILLED_CELL.findall(chunk)).items():
+                    column = reduce(lambda total, letter: 26 * total + letter - 64, letters, 0)
+                    rows, columns = max(rows, int(row)), max(columns, column)
+                check_limits(rows, columns)
+                saved |= {v for kind, v in FORMULA.findall(chunk) if v or b'"str"' not in kind}
+        # Libraries calculate nothing: they save no value, or zeros and a request to calculate.
+        if b"" in saved or saved == {b"0"} and b"fullCalcOnLoad" in archive.read("xl/workbook.xml"):
+            raise InputError("its formulas have no values; open it and save it, to calculate them")
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-
-
-def _only_table(workbook: CalamineWorkbook) -> CalamineSheet:
-    sheets = [
-        workbook.get_sheet_by_name(about.name, load_merged_cells=False)
-        for about in workbook.sheets_metadata
-        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
-    ]
-    filled = [sheet for sheet in sheets if sheet.height]
-    tables = [sheet for sheet in filled if _holds_numbers(sheet)] or filled
+def _only_table(workbook: calamine.CalamineWorkbook) -> calamine.CalamineSheet:
+    shown = calamine.SheetTypeEnum.WorkSheet, calamine.SheetVisibleEnum.Visible
+    names = [each.name for each in workbook.sheets_metadata if (each.typ, each.visible) == shown]
+    sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+    tables = list(filter(_holds_numbers, sheets)) or [sheet for sheet in sheets if sheet.height]
     if not tables:
         raise InputError("the workbook is empty")
     if len(tables) > 1:
-        names = ", ".join(repr(sheet.name) for sheet in tables)
-        raise InputError(f"several sheets hold data ({names}); hide all but one, or save it alone")
+        found = ", ".join(repr(sheet.name) for sheet in tables)
+        raise InputError(f"several sheets hold data ({found}); hide all but one, or save it alone")
     return tables[0]
 
 
-def _holds_numbers(sheet: CalamineSheet) -> bool:
+def _holds_numbers(sheet: calamine.CalamineSheet) -> bool:
     """Tells a table from a sheet of notes. Numbers may be stored as text."""
-    rows = sheet.to_python(nrows=100)
-    return any(is_number(str(cell)) for row in rows for cell in row)
+    return any(is_number(str(cell)) for row in sheet.to_python(nrows=100) for cell in row)
 
 
 def _text(cell: object) -> str:
-    if isinstance(cell, float):
-        return repr(cell).removesuffix(".0")
-    return cell.value if isinstance(cell, CellError) else str(cell)
+    text = cell.value if isinstance(cell, calamine.CellError) else str(cell)
+    return text.removesuffix(".0") if isinstance(cell, float) else text
