@@ -70,6 +70,8 @@ HEADED = [
     ("// a;b;c\n" + data(";"), ABC),
     ("# a,b,c\n# first three runs\n" + COMMAS, ABC),
     ("# a,Cl(k=2),100\n" + COMMAS, ["a", "Cl(k=2)", "100"]),
+    ("; a b c\n" + SPACED, ABC),
+    ("% a,T (K), Point: 3,c\n" + COMMAS, ["a", "T (K), Point: 3", "c"]),
     ("## a b c\n" + SPACED, ABC),
     ("#a,b,c\n" + COMMAS, ABC),
     ("# a, b, c\n" + SPACED, ABC),

@@ -12,11 +12,11 @@ Header = tuple[list[str], int, int]  # the names, if any; their line; the first 
 # Names may follow a comment mark, and a keyword or a bracket. `#,a` and `# of runs` are names,
 # as are `%C,Mn`, `%C %Mn` and a workbook's `% C`.
 NO_PERCENTAGE = r"(?!%\w.*[,;|\t]|%.*[,;|\s]%\s?\w|%.*\x01)"
-MARK = rf"^\s*(?:{NO_PERCENTAGE}(?:#+|%+|!+|\*+|//)(?![,;|\x01]| of )\s*)?"
+MARK = rf"^\s*(?:{NO_PERCENTAGE}(?:#+|%+|!+|\*+|//|[;@](?= ))(?![,;|\x01]| of )\s*)?"
 KEYWORD = r'(?:variables|columns|fields|labels|names)\s*[:=]\s*|\(\w* ?(?=".*"\)\s*$)'
 DECLARATION = re.compile(f"{MARK}(?:{KEYWORD})", re.IGNORECASE)
 # Names that hold spaces are parted by a wider gap, by a unit's end, or by a space before no unit.
-GAPS = [r"[\t;|]", ",", r"\s\s+", r"\s\s+|(?<=[)\]])\s(?![@(\[])"]
+GAPS = [r"[\t;|]", ",", ",(?! )", r"\s\s+", r"\s\s+|(?<=[)\]])\s(?![@(\[])"]
 SPACES = [r",?\s+", r"\s+(?![\s(\[]|[^(\[]*[)\]])"]
 UNQUOTED = r'(?=[^"]*(?:"[^"]*"[^"]*)*$)'
 PROSE = re.compile(r": | = |[a-z]{3} (of|the|with|for|using|from(?! to)) |[^e]ed (by|on|at) ")
