@@ -16,7 +16,8 @@ from scipy.stats import qmc
 
 from surrobench.config.schema import DatasetSpec
 from surrobench.designs import sample
-from surrobench.tables.dataset import OutputsAmongInputs, load_dataset
+from surrobench.errors import OutputsAmongInputs
+from surrobench.tables.dataset import load_dataset
 
 SHAPES = [(8, 3), (12, 10), (20, 27), (30, 27), (40, 5), (118, 27), (300, 8)]
 DESIGNS = {
@@ -79,7 +80,7 @@ def false_alarms(seeds, folder):
                 alarms["outputs"] += 1
             else:
                 alarms["dependent"] += bool(found.dependent)
-                alarms["families"] += found.targets[0].families is not None
+                alarms["families"] += found.families is not None
         print(f"false alarms, {name}: {dict(alarms)}")
 
 

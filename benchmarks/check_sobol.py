@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import surrobench as sb
-from benchmarks.check_spans import SETTINGS, noisy_fit, parse_arguments
+from benchmarks.check_spans import SETTINGS, noisy_fit, parse_arguments, validated
 from surrobench.analysis.interaction import NEGLIGIBLE_SHARE, interaction_order
 from surrobench.analysis.intervals import surrogate_indices
 from surrobench.analysis.sobol import estimate_indices
@@ -53,7 +53,7 @@ def check_indices(seeds):
     for name in ["ishigami", "sobol_g", "hs95"]:
         f, truth = sb.get_function(name), known_indices(name)
         trials = pd.concat(
-            against(estimate_indices(f, f.bounds, seed=s), truth) for s in range(seeds)
+            against(estimate_indices(f, f.inputs, seed=s), truth) for s in range(seeds)
         )
         held = trials.groupby(["index", "inputs"])["held"].mean()
         print(
@@ -66,7 +66,7 @@ def check_orders(seeds):
     print("function,seeds,right_order,borderline,greatest_error_of_a_sum")
     for name in SUITES["chen2019"]:
         f, sums = sb.get_function(name), known_sums(name)
-        found = [interaction_order(f, f.bounds, seed) for seed in range(seeds)]
+        found = [interaction_order(f, f.inputs, seed) for seed in range(seeds)]
         right = sum(one.order == order_of(sums) for one in found)
         error = max(abs(one[:2] - sums).max() for one in found)
         print(f"{name},{seeds},{right},{sum(one.borderline for one in found)},{error:.4f}")
@@ -77,7 +77,7 @@ def check_surrogates(models, functions, seeds):
 
     Those are estimates too, so an interval that meets theirs counts as holding.
     """
-    truths = [estimate_indices(f, f.bounds, False, seeds, samples=2**17) for f in functions]
+    truths = [estimate_indices(f, f.inputs, False, seeds, samples=2**17) for f in functions]
     print("model,functions,held,held_of_those_over_0.01,median_width_of_those")
     for name in models or ["auto", "krg-ga", "rf", "mars", "rbf-sp", "lssvr-ga"]:
         trials = []
@@ -87,7 +87,9 @@ def check_surrogates(models, functions, seeds):
             for seed in range(seeds):
                 runs_per_input, noise = SETTINGS[(seed + len(trials) // seeds) % len(SETTINGS)]
                 model, X, y = noisy_fit(name, f, runs_per_input * f.dim, noise, seed)
-                indices = surrogate_indices(model, X, y, f.bounds, second_order=False, seed=seed)
+                indices = surrogate_indices(
+                    model, validated(model, X, y, seed), f.inputs, False, seed
+                )
                 trials.append(against(indices, truth, slack).assign(true=list(truth.values())))
         every = pd.concat(trials)
         large = every[every["true"] > 0.01]

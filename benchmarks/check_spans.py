@@ -4,14 +4,20 @@ import argparse
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 import surrobench as sb
+from surrobench.analysis.concepts import read_concepts
 from surrobench.analysis.intervals import span_intervals
-from surrobench.analysis.spans import find_extremes, true_extremes
+from surrobench.analysis.spans import exhaustive, extremes_of, find_extremes
 from surrobench.functions import FUNCTIONS
+from surrobench.inputs import Inputs
+from surrobench.runs import Runs
 from surrobench.seeds import seed_of
+from surrobench.validation.cross_validation import CrossValidation
+from surrobench.validation.folds import held_out
 
-CONCEPTS = 20
+CONCEPTS, FOLDS = 20, 10
 SETTINGS = [(10, 0.0), (10, 0.05), (20, 0.0), (20, 0.05)]  # runs per input, and noise
 
 
@@ -22,6 +28,22 @@ def points_in(f, n, seed):
 
 def default_uncertain(f):
     return np.arange(min(4, (f.dim + 1) // 2))
+
+
+def true_extremes(f, *problem):
+    return extremes_of(f, *read_concepts(f, *problem)[:2], exhaustive())
+
+
+def validated(model, X, y, seed=0, categorical=()):
+    """The model's cross-validation, with the default folds."""
+    runs = Runs.of(Inputs.of_columns(X), X, {"y": y})
+    folds = held_out(runs.groups, FOLDS, seed)
+    return CrossValidation(lambda some: clone(model).fit(some.X, some.y, categorical), runs, folds)
+
+
+def intervals_for(model, X, y, problem, found, seed=0):
+    rows, uncertain, _ = read_concepts(model, *problem)
+    return span_intervals(model, validated(model, X, y, seed), rows, uncertain, found, seed)
 
 
 def shortfall(span, reference):
@@ -69,7 +91,7 @@ def interval_trials(name, f, seeds):
         for runs_per_input, noise in SETTINGS:
             model, X, y = noisy_fit(name, f, runs_per_input * f.dim, noise, seed)
             found = find_extremes(model, *problem)
-            ends = span_intervals(model, X, y, *problem, found, seed=seed)
+            ends = intervals_for(model, X, y, problem, found, seed)
             slack = 1e-9 * y.std()  # an exact model differs from the truth by rounding alone
             held = {
                 part: (ends[f"{part}_low"] - slack <= getattr(truth, part))

@@ -83,7 +83,7 @@ def _sobol_row() -> Row:
     f = sb.get_function("sobol_g", dim=DIM)
 
     def ours(seed: int = 0) -> Array:
-        return np.array([i.value for i in estimate_indices(f, f.bounds, True, seed, SAMPLES)])
+        return np.array([i.value for i in estimate_indices(f, f.inputs, True, seed, SAMPLES)])
 
     def theirs(seed: int) -> Array:
         from SALib.analyze.sobol import analyze

@@ -1,23 +1,43 @@
 """Which surrogate model to trust, and what it says about your uncertain inputs."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+if TYPE_CHECKING:
+    from surrobench.functions import get_function as get_function
+    from surrobench.models import make_model as make_model
+    from surrobench.models.storage import load as load
+    from surrobench.models.storage import save as save
+    from surrobench.tables.reader import read_table as read_table
+    from surrobench.workflows.catalogue import catalogue as catalogue
+    from surrobench.workflows.catalogue import init as init
+    from surrobench.workflows.fitting import fit as fit
+    from surrobench.workflows.fitting import predict as predict
+    from surrobench.workflows.sampling import sample as sample
+    from surrobench.workflows.sobol import sobol as sobol
+    from surrobench.workflows.spans import spans as spans
+    from surrobench.workflows.studies import compare as compare
+    from surrobench.workflows.studies import forecast as forecast
+    from surrobench.workflows.studies import report as report
+    from surrobench.workflows.studies import run as run
+
+__version__ = "0.2.0"
 
 # Loaded on first use, so that `--help` and config errors never wait for scikit-learn.
-_HOMES = {
-    "get_function": "functions",
-    "load": "models.storage",
-    "make_model": "models",
-    "read_table": "tables.reader",
-    "run": "runner",
-    "sample": "designs",
-    "save": "models.storage",
-    "sobol": "analysis.sobol",
-    "spans": "analysis.spans",
+_MODULES = {
+    "functions": ["get_function"],
+    "models": ["make_model"],
+    "models.storage": ["load", "save"],
+    "tables.reader": ["read_table"],
+    "workflows.catalogue": ["catalogue", "init"],
+    "workflows.fitting": ["fit", "predict"],
+    "workflows.sampling": ["sample"],
+    "workflows.sobol": ["sobol"],
+    "workflows.spans": ["spans"],
+    "workflows.studies": ["compare", "forecast", "report", "run"],
 }
-__all__ = list(_HOMES)
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+__all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

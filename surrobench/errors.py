@@ -1,7 +1,10 @@
 """The errors that are shown without a traceback, and help with wording them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from numbers import Integral
+
+from surrobench.wording import listed
 
 
 class InputError(ValueError):
@@ -10,6 +13,23 @@ class InputError(ValueError):
 
 class Failure(RuntimeError):
     """Work that was begun and could not be finished. The message says why."""
+
+
+class OutputsAmongInputs(InputError):
+    """`suspects` look like outputs, and `inputs` is the list without them."""
+
+    def __init__(self, suspects: Sequence[str], inputs: Sequence[str]) -> None:
+        super().__init__(suspects, inputs)
+        self.suspects, self.inputs = list(suspects), list(inputs)
+
+    def __str__(self) -> str:
+        one = len(self.suspects) == 1
+        return (
+            f"{listed(self.suspects)} {'looks like an output' if one else 'look like outputs'}, "
+            f"for the other inputs largely determine {'it' if one else 'them'}, and a model "
+            f"given {'it' if one else 'them'} would seem better than it is; name the inputs, "
+            f"which are probably {listed(self.inputs)}"
+        )
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
@@ -21,3 +41,8 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
         return InputError(f"unknown {kind} {name!r}; did you mean {folded[nearest[0]]!r}?")
     listed = ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
     return InputError(f"unknown {kind} {name!r}; choose from: {listed or '(there are none)'}")
+
+
+def check_whole(name: str, value: object, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")

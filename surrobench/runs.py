@@ -45,7 +45,7 @@ class Runs:
         return self.outputs[self.target]
 
     def succeeded(self, output: str) -> Array:
-        return np.isfinite(self.outputs[output]).reshape(len(self), -1).all(axis=1)
+        return np.asarray(np.isfinite(self.outputs[output]).reshape(len(self), -1).all(axis=1))
 
     def only(self, output: str) -> Self:
         """What a model is fitted to: one output, in the runs that gave it."""

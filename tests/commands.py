@@ -1,25 +1,44 @@
 """Runs the command line as a user would, and reads what it leaves."""
 
 import io
+import logging
 import subprocess
 import sys
 import time
+from contextlib import chdir, redirect_stderr, redirect_stdout
 
 import pandas as pd
 import psutil
 import yaml
+
+from surrobench.cli import exit_status
 
 PROGRAM = [sys.executable, "-m", "surrobench"]
 PATIENCE = 120  # seconds; only there so that a broken test ends
 
 
 def surrobench(*words, cwd, status=0, **options):
-    ended = subprocess.run(
-        [*PROGRAM, *map(str, words)], cwd=cwd, capture_output=True, text=True, **options
-    )
+    """A mere message needs no process of its own, nor its seconds of imports."""
+    words = list(map(str, words))
+    if status == 2 and not options:
+        ended = _in_this_process(words, cwd)
+    else:
+        ended = subprocess.run(
+            [*PROGRAM, *words], cwd=cwd, capture_output=True, text=True, **options
+        )
     assert "Traceback" not in ended.stderr, ended.stderr
     assert ended.returncode == status, ended.stderr
     return ended
+
+
+def _in_this_process(words, cwd):
+    out, errors = io.TextIOWrapper(io.BytesIO(), "utf-8"), io.StringIO()
+    log = logging.getLogger("surrobench")
+    with chdir(cwd), redirect_stdout(out), redirect_stderr(errors):
+        status = exit_status(words)
+    log.handlers, log.propagate = [], True
+    out.seek(0)
+    return subprocess.CompletedProcess(words, status, out.read(), errors.getvalue())
 
 
 def run_config(folder, config, *words, out="out", **options):

@@ -12,6 +12,11 @@ settings.register_profile("quick", derandomize=True, max_examples=25, deadline=N
 settings.load_profile("quick")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _never_the_users_cache(tmp_path_factory):
+    os.environ["SURROBENCH_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of published tables, which have their own licences and are not in this project."""

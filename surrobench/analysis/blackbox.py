@@ -1,92 +1,109 @@
-"""A model or a function as something to call on points, and the box to call it on."""
+"""Any model or function as something to call on points, and how its inputs vary."""
 
-from collections.abc import Sequence
-from numbers import Integral
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
 
 from surrobench.arrays import Array, Evaluate
-from surrobench.errors import InputError
+from surrobench.errors import InputError, unknown
+from surrobench.inputs import Inputs, default_names
+from surrobench.inputs.notation import parse, variables_of
+from surrobench.inputs.variables import Variable
+from surrobench.runs import check_finite
+from surrobench.simulators import Simulator
+from surrobench.validation.cross_validation import Predicts
+
+Blackbox = Predicts | Evaluate
 
 
-def own_names(model: Any) -> list[str]:
-    """The names that a model or function gives its inputs; empty where it has none."""
-    return [str(name) for name in getattr(model, "feature_names_in_", getattr(model, "inputs", ()))]
+@runtime_checkable
+class Named(Predicts, Protocol):
+    """One of our own models, which know their inputs."""
+
+    @property
+    def inputs_(self) -> Inputs: ...
+
+    def coded(self) -> Self: ...
+
+    def set_aside(self) -> dict[int, int | None]: ...
 
 
-def input_names(model: Any, dim: int) -> list[str]:
-    return own_names(model) or [f"x{i + 1}" for i in range(dim)]
+def own_inputs(model: Blackbox) -> Inputs | None:
+    """A simulator's, or those that one of our models was fitted on."""
+    if isinstance(model, Simulator):
+        return model.inputs
+    return model.inputs_ if isinstance(model, Named) else None
 
 
-def check_width(model: Any, dim: int, what: str) -> None:
-    expected = getattr(model, "n_features_in_", len(own_names(model)))
-    if expected and expected != dim:
-        raise InputError(f"{what} must cover the model's {expected} input(s), not {dim}")
+def column_names(model: Blackbox) -> list[str]:
+    """Those of the DataFrame that a scikit-learn regressor was fitted on."""
+    return [str(name) for name in getattr(model, "feature_names_in_", ())]
 
 
-def check_whole(name: str, value: Any, least: int) -> None:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number from {least}, not {value!r}")
+def input_names(model: Blackbox, count: int, what: str) -> list[str]:
+    """Its own, or x1, x2, ... `what` has `count` inputs, which must be all of the model's."""
+    names = list(own_inputs(model) or column_names(model))
+    expected = len(names) or getattr(model, "n_features_in_", count)
+    if expected != count:
+        raise InputError(f"{what} must cover the model's {expected} input(s), not {count}")
+    return names or default_names(count)
 
 
-def as_input(model: Any, X: Array) -> Any:
-    """X, with column names if the model was fitted with them."""
-    if not hasattr(model, "feature_names_in_"):
-        return X
-    import pandas as pd
+def coded(model: Blackbox) -> Blackbox:
+    """The same model, taking plain arrays in which a category is its code."""
+    if isinstance(model, Named):
+        return model.coded()
+    if isinstance(model, Predicts) and column_names(model):
+        import pandas as pd
 
-    return pd.DataFrame(X, columns=model.feature_names_in_)
+        return lambda X: model.predict(pd.DataFrame(X, columns=column_names(model)))
+    return model
 
 
-def evaluator(model: Any) -> Evaluate:
-    """Calls `model.predict`, or `model` itself, and refuses anything but one finite value a row."""
-    call = getattr(model, "predict", model)
+def evaluator(model: Blackbox, names: Sequence[str] = ()) -> Evaluate:
+    """Calls the model, and refuses anything but one finite value a point."""
+    model = coded(model)
+    call = model.predict if isinstance(model, Predicts) else model
     if not callable(call):
         raise InputError(f"expected a fitted model or a function, not {type(model).__name__}")
 
     def evaluate(X: Array) -> Array:
         with np.errstate(all="ignore"):
-            values = np.asarray(call(as_input(model, X)), dtype=float)
-        if values.shape not in ((len(X),), (len(X), 1)):
-            raise InputError(f"expected one value for each of {len(X)} points, not {values.shape}")
-        values = values.ravel()
-        finite = np.isfinite(values)
-        if not finite.all():
-            row = finite.argmin()
-            place = zip(input_names(model, X.shape[1]), X[row].tolist(), strict=True)
-            where = ", ".join(f"{name}={value!r}" for name, value in place)
-            raise InputError(f"the output is {values[row]} at {where}")
-        return values
+            return check_finite(call(X), X, "the output", names)
 
     return evaluate
 
 
-def as_pairs(bounds: Any) -> Array:
-    """Bounds as a (k, 2) array of floats. One pair may stand for a list of one."""
-    try:
-        pairs = np.atleast_2d(np.asarray(bounds, dtype=float))
-    except (TypeError, ValueError):
-        pairs = np.empty(0)
-    if pairs.shape[1:] != (2,) or not len(pairs):
-        raise InputError("bounds must be one [low, high] pair of numbers for each input")
-    return pairs
+def listed_specs(bounds: Any) -> list[Any]:
+    """One pair, or one text, may stand for a list of one."""
+    specs = [bounds] if isinstance(bounds, str) or not np.iterable(bounds) else list(bounds)
+    return [specs] if specs and np.isscalar(specs[0]) and not isinstance(specs[0], str) else specs
 
 
-def checked_bounds(bounds: Any, names: Sequence[str]) -> Array:
-    pairs = as_pairs(bounds)
-    if len(pairs) != len(names):
-        raise InputError(f"{len(pairs)} pair(s) of bounds for the inputs {', '.join(names)}")
-    for name, (low, high) in zip(names, pairs.tolist(), strict=True):
-        if not np.isfinite(high - low):
-            raise InputError(f"the bounds of {name} must be finite, not [{low}, {high}]")
-        if low > high:
-            raise InputError(f"the lower bound of {name}, {low}, is above its upper bound, {high}")
-    return pairs
+def in_order(bounds: Any, names: Sequence[str]) -> dict[str, Variable]:
+    """From one [low, high], or one text in the notation, for each name."""
+    specs = listed_specs(bounds)
+    if len(specs) != len(names):
+        raise InputError(f"{len(specs)} pair(s) of bounds for the inputs {', '.join(names)}")
+    return {name: parse(name, spec) for name, spec in zip(names, specs, strict=True)}
 
 
-def whole_box(model: Any, bounds: Any) -> Array:
-    """Checked bounds for every input of `model`."""
-    pairs = as_pairs(bounds)
-    check_width(model, len(pairs), "bounds")
-    return checked_bounds(pairs, input_names(model, len(pairs)))
+def inputs_of(model: Blackbox, bounds: Any) -> Inputs:
+    """How every input varies: as `bounds` says, by order or by name, or else as the model's do."""
+    if isinstance(bounds, Inputs):
+        return bounds
+    own = own_inputs(model)
+    if bounds is None or isinstance(bounds, Mapping):
+        given = variables_of(bounds or {})
+        names = list(own or column_names(model) or given)
+    else:
+        names = input_names(model, len(listed_specs(bounds)), "bounds")
+        given = in_order(bounds, names)
+    for name in given.keys() - names:
+        raise unknown("input", name, names)
+    if own:
+        return own.having(given)
+    if not names or given.keys() != set(names):
+        raise InputError("give bounds for every input: this function or model has none of its own")
+    return Inputs({name: given[name] for name in names})

@@ -1,45 +1,91 @@
-"""Checks a user's concepts and uncertain inputs, and turns them into arrays."""
+"""Checks the concepts and uncertain inputs that Python code gives, and turns them into arrays."""
 
+import logging
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from surrobench.analysis.blackbox import check_width, input_names, own_names
+from surrobench.analysis.blackbox import (
+    Blackbox,
+    Named,
+    column_names,
+    in_order,
+    input_names,
+    own_inputs,
+)
 from surrobench.arrays import Array
 from surrobench.errors import InputError, unknown
+from surrobench.inputs import Inputs
+from surrobench.inputs.notation import assignments, variables_of
+from surrobench.inputs.variables import Range, Variable
+from surrobench.search.landscape import Uncertain
+
+log = logging.getLogger("surrobench")
 
 
-def read_concepts(model: Any, concepts: Any, uncertain: Any) -> tuple[Array, Array, list[str]]:
-    """The concepts as rows of numbers, the uncertain inputs' positions, and all inputs' names.
+def read_concepts(
+    model: Blackbox, concepts: Any, uncertain: Any, bounds: Any
+) -> tuple[Array, Uncertain, list[str]]:
+    """The concepts as rows of numbers, how the uncertain inputs vary, and all inputs' names.
 
-    A DataFrame's columns are matched by name where the model has names, and the uncertain ones may
-    then be absent. Their entries in the rows are 0.
+    A DataFrame's columns are matched by name where the model has names, and an uncertain one may
+    then be absent, unless it varies about the concept's value.
     """
+    own = own_inputs(model)
     if hasattr(concepts, "columns"):
         headings = [str(heading) for heading in concepts.columns]
-        columns = list(concepts.to_numpy(dtype=object).T)
-        named = hasattr(model, "feature_names_in_") or set(own_names(model)) & set(headings)
-        names = own_names(model) if named else headings
+        columns = [column for _, column in concepts.items()]
+        names = list(own) if own and set(own) & set(headings) else column_names(model) or headings
+        input_names(model, len(names), "concepts")
     else:
         columns = list(_as_table(concepts).T)
-        names = headings = input_names(model, len(columns))
-        check_width(model, len(columns), "concepts")
-    check_width(model, len(names), "concepts")
-    positions = _positions(uncertain, names)
-    by_name = all(isinstance(item, str) for item in np.atleast_1d(np.array(uncertain, object)))
-    if not by_name and any(headings[i : i + 1] != [names[i]] for i in positions):
-        raise InputError(
-            "the concepts' columns are not in the model's order; name the uncertain ones"
-        )
+        names = headings = input_names(model, len(columns), "concepts")
+    inputs = own and Inputs(dict(zip(names, own.variables.values(), strict=True)))
+    varied = _variation(_named(uncertain, names, headings), bounds, inputs)
     rows = np.zeros((len(columns[0]), len(names)))
-    for i, name in enumerate(names):
-        if i in positions:
+    for at, name in enumerate(names):
+        if name in varied and not varied[name].is_relative:
             continue
         if name not in headings:
             raise InputError(f"the concepts have no column {name!r}")
-        rows[:, i] = _numbers(columns[i if names is headings else headings.index(name)], name)
-    return rows, positions, names
+        column = columns[at if names is headings else headings.index(name)]
+        rows[:, at] = _numbers(column, name, inputs.labels if inputs else {})
+    return rows, {names.index(name): variable for name, variable in varied.items()}, names
+
+
+def uncertain_in(inputs: Inputs, uncertain: Mapping[str, Variable | None]) -> Uncertain:
+    """By position; an input that does not say how it varies does so over all its values."""
+    return {
+        inputs.index(name): spanned(name, inputs.suited(name, v)) for name, v in uncertain.items()
+    }
+
+
+def spanned(name: str, variable: Variable) -> Variable:
+    """A span knows no probabilities, so of a distribution only its ends count."""
+    ends = variable.about(np.ones(1)).ends
+    if not np.isfinite(ends).all():
+        raise InputError(
+            f"{name} has no least or no greatest value, so it has no span; give it a range, or "
+            "cut its distribution off with low= and high="
+        )
+    return Range(*ends) if variable.is_distribution else variable
+
+
+def check_effect_is_known(model: Blackbox, varied: Sequence[int], names: Sequence[str]) -> None:
+    """An input that the fit set aside would seem to do nothing."""
+    aside = model.set_aside() if isinstance(model, Named) else {}
+    for at in filter(aside.__contains__, varied):
+        original = aside[at]
+        if original is None:
+            log.warning("%s never varied in training, so the model ignores it.", names[at])
+        elif original == at or original not in varied:
+            other = "another input" if original == at else names[original]
+            raise InputError(
+                f"{names[at]} was a copy of {other} in every run, so the model cannot tell them "
+                f"apart and uses only {other}; make that one uncertain"
+            )
 
 
 def _as_table(concepts: Any) -> Array:
@@ -52,37 +98,68 @@ def _as_table(concepts: Any) -> Array:
     return table
 
 
-def _numbers(column: Array, name: str) -> Array:
+def _numbers(column: Any, name: str, labels: Mapping[str, Sequence[str]]) -> Array:
+    if name in labels:
+        import pandas as pd
+
+        from surrobench.tables.values import encode_inputs
+
+        frame = pd.DataFrame({name: list(column)})
+        return encode_inputs(frame, [name], labels, "the concepts")[:, 0]
     try:
-        numbers = column.astype(float)
+        numbers = np.asarray(column, dtype=float)
     except (TypeError, ValueError) as error:
         raise InputError(f"input {name} of the concepts must hold numbers: {error}") from None
-    finite = np.isfinite(numbers)
-    if not finite.all():
-        row = finite.argmin()
+    for row in np.flatnonzero(~np.isfinite(numbers))[:1]:
         raise InputError(f"input {name} is {numbers[row]} in the concept at position {row}")
     return numbers
 
 
-def _positions(uncertain: Any, names: list[str]) -> Array:
-    positions: list[int] = []
-    for item in [uncertain] if np.isscalar(uncertain) else uncertain:
-        if isinstance(item, str):
-            if item not in names:
-                raise unknown("uncertain input", str(item), names)
-            position = names.index(item)
-        elif (
-            isinstance(item, Integral)
-            and not isinstance(item, bool)
-            and 0 <= int(item) < len(names)
-        ):
-            position = int(item)
-        else:
-            last = len(names) - 1
-            raise InputError(f"uncertain input {item!r} is no name, nor a position 0 to {last}")
-        if position in positions:
-            raise InputError(f"uncertain input {names[position]} is listed twice")
-        positions.append(position)
-    if not positions:
+def _named(uncertain: Any, names: list[str], headings: list[str]) -> dict[str, Variable | None]:
+    if not isinstance(uncertain, Mapping):
+        items = [uncertain] if np.isscalar(uncertain) else uncertain
+        uncertain = [x if isinstance(x, str) else _name_at(x, names, headings) for x in items]
+    found = assignments(uncertain, names)
+    for name in found.keys() - names:
+        raise unknown("uncertain input", str(name), names)
+    if not found:
         raise InputError("name at least one uncertain input")
-    return np.array(positions)
+    return found
+
+
+def _name_at(position: Any, names: list[str], headings: list[str]) -> str:
+    if isinstance(position, bool) or not isinstance(position, Integral):
+        raise InputError(f"uncertain input {position!r} is neither a name nor a position")
+    at = int(position)
+    if not 0 <= at < len(names):
+        raise InputError(f"uncertain input {at} is no position 0 to {len(names) - 1}")
+    if headings[at : at + 1] != [names[at]]:
+        raise InputError(
+            "the concepts' columns are not in the model's order; name the uncertain ones"
+        )
+    return names[at]
+
+
+def _variation(
+    uncertain: dict[str, Variable | None], bounds: Any, own: Inputs | None
+) -> dict[str, Variable]:
+    is_named = bounds is None or isinstance(bounds, Mapping)
+    given = variables_of(bounds or {}) if is_named else in_order(bounds, list(uncertain))
+    stated = with_bounds(uncertain, given)
+    if own:
+        return {name: spanned(name, own.suited(name, v)) for name, v in stated.items()}
+    for name in (name for name, variable in stated.items() if variable is None):
+        raise InputError(f"give bounds for {name}: this function or model has none of its own")
+    return {name: spanned(name, variable) for name, variable in stated.items() if variable}
+
+
+def with_bounds(
+    uncertain: Mapping[str, Variable | None], bounds: Mapping[str, Variable]
+) -> dict[str, Variable | None]:
+    """Bounds say how an uncertain input varies, where it does not say so itself."""
+    for name in bounds:
+        if name not in uncertain:
+            raise InputError(f"bounds: {name!r} is not uncertain; add it with -u")
+        if uncertain[name]:
+            raise InputError(f"how {name} varies is given twice, also in its bounds")
+    return {**uncertain, **bounds}

@@ -8,14 +8,15 @@ shares come more cheaply from the sum.
 """
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from surrobench.analysis.blackbox import evaluator, whole_box
+from surrobench.analysis.blackbox import Blackbox, evaluator
 from surrobench.analysis.pickfreeze import calls_per_point, swapped_points, variance_sums
 from surrobench.analysis.replicates import Replicates, power_of_two_below
-from surrobench.arrays import Array, Evaluate, from_unit
+from surrobench.arrays import Array, Evaluate
+from surrobench.inputs import Inputs
 from surrobench.metrics import is_constant
 
 NEGLIGIBLE_SHARE = 0.001
@@ -32,12 +33,11 @@ class Interaction(NamedTuple):
     borderline: bool  # an interval that decides the order still holds the threshold
 
 
-def interaction_order(f: Any, bounds: Any, seed: int = 0) -> Interaction:
-    bounds = whole_box(f, bounds)
-    evaluate, d = evaluator(f), len(bounds)
+def interaction_order(f: Blackbox, inputs: Inputs, seed: int = 0) -> Interaction:
+    evaluate, d = evaluator(f, inputs), len(inputs)
     estimators = [
-        Replicates(partial(_cut_tally, evaluate, bounds), 3 * d, d * _cut_calls(d), seed),
-        Replicates(partial(_sum_tally, evaluate, bounds), 2 * d, d * calls_per_point(d), seed),
+        Replicates(partial(_cut_tally, evaluate, inputs), 3 * d, d * _cut_calls(d), seed),
+        Replicates(partial(_sum_tally, evaluate, inputs), 2 * d, d * calls_per_point(d), seed),
     ]
     costs = np.array([_cut_calls(d), calls_per_point(d)])
     for estimator, cost in zip(estimators, costs, strict=True):
@@ -70,10 +70,10 @@ def _cut_calls(d: int) -> int:
     return 1 + 2 * (1 + d + d * (d - 1) // 2)
 
 
-def _cut_tally(evaluate: Evaluate, bounds: Array, U: Array) -> Array:
+def _cut_tally(evaluate: Evaluate, inputs: Inputs, U: Array) -> Array:
     """Sums for the variance, and for the products of first-order and of second-order residuals."""
-    d = len(bounds)
-    points = from_unit(U.reshape(-1, 3, d), bounds)
+    d = len(inputs)
+    points = inputs.from_unit(U.reshape(-1, 3, d))
     x, anchors = points[:, 0], points[:, 1:]
     single, (i, j) = np.eye(d, dtype=bool), np.triu_indices(d, 1)
     from_x = np.vstack([np.zeros(d, dtype=bool), single, single[i] | single[j]])
@@ -90,10 +90,10 @@ def _cut_tally(evaluate: Evaluate, bounds: Array, U: Array) -> Array:
     return np.stack(terms, axis=1).reshape(len(U), -1, 3).sum(axis=1)
 
 
-def _sum_tally(evaluate: Evaluate, bounds: Array, U: Array) -> Array:
+def _sum_tally(evaluate: Evaluate, inputs: Inputs, U: Array) -> Array:
     """Sums for the variance, and for what the indices of the first and second order leave of it."""
-    d = len(bounds)
-    X = swapped_points(U, bounds)
+    d = len(inputs)
+    X = swapped_points(U, inputs)
     sums = variance_sums(evaluate(X.reshape(-1, d)).reshape(X.shape[:-1]), second_order=True)
     variance, first, second = sums[:, 0], sums[:, 1 : d + 1], sums[:, d + 1 : -d]
     left = variance - first.sum(axis=1)

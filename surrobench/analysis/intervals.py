@@ -4,22 +4,24 @@ Each draw of the surrogate's error, added to the surrogate, is a function that t
 intervals come from the spans and indices of those functions.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
-from surrobench.analysis.blackbox import checked_bounds, evaluator, whole_box
-from surrobench.analysis.concepts import read_concepts
-from surrobench.analysis.heldout import hold_out
+from surrobench.analysis.blackbox import evaluator
 from surrobench.analysis.pickfreeze import calls_per_point, swapped_points, variance_sums
 from surrobench.analysis.posterior import PosteriorErrors
 from surrobench.analysis.resampled import ResampledErrors
 from surrobench.analysis.sobol import Index, estimate_indices, label
-from surrobench.analysis.spans import Extremes
-from surrobench.arrays import Array, batches, from_unit
+from surrobench.analysis.spans import Extremes, anchored
+from surrobench.arrays import Array, batches
+from surrobench.inputs import Inputs
+from surrobench.models.protocols import HasCovariance
+from surrobench.search.landscape import Uncertain, placed
 from surrobench.search.scan import scan_points
+from surrobench.validation.cross_validation import CrossValidation, Predicts
 
+SPAN_INTERVALS = [f"{of}_{end}" for of in ("minimum", "maximum", "span") for end in ("low", "high")]
 TAILS = (0.025, 0.975)
 SPAN_DRAWS, INDEX_DRAWS = 400, 200
 CANDIDATES = 32  # places besides the corners and the model's extremes where a draw may peak
@@ -29,45 +31,34 @@ Errors = Callable[[Array], Array]  # points (blocks, p, d) -> errors (blocks, p,
 
 
 def span_intervals(
-    model: Any,
-    X: Any,
-    y: Any,
-    concepts: Any,
-    uncertain: Any,
-    bounds: Any,
+    model: Predicts,
+    validation: CrossValidation | None,
+    rows: Array,
+    uncertain: Uncertain,
     extremes: Extremes,
-    categorical: Sequence[int] = (),
     seed: int = 0,
-    groups: Array | None = None,
 ) -> dict[str, Array]:
-    """minimum_low, minimum_high, maximum_low, maximum_high, span_low, span_high, by concept.
+    """The columns SPAN_INTERVALS, by concept, for a model and its own extremes.
 
-    `model` was fitted to X and y, and `extremes` are its own. Rows that share a label in `groups`
-    are held out together; by default, twins are. NaN where too few rows remain to refit.
+    They are NaN where the model could not be validated.
     """
-    rows, uncertain, names = read_concepts(model, concepts, uncertain)
-    bounds = checked_bounds(bounds, [names[i] for i in uncertain])
-    errors = _errors(model, X, y, categorical, groups, SPAN_DRAWS, seed)
+    errors = _errors(model, validation, SPAN_DRAWS, seed)
     estimates = np.array([extremes.minimum, extremes.maximum, extremes.span])
     low, high = np.full((2, *estimates.shape), np.nan)
     if errors is not None:
-        candidates = from_unit(scan_points(len(uncertain), CANDIDATES, seed), bounds)
+        places = scan_points(len(uncertain), CANDIDATES, seed)
+        places, rows = np.vstack([places[:2], places]), anchored(rows, uncertain)
         _, first, same = np.unique(rows, axis=0, return_index=True, return_inverse=True)
         distinct = np.sort(first)
-        for run in batches(len(distinct), (2 + len(candidates)) * max(SPAN_DRAWS, len(names))):
+        for run in batches(len(distinct), len(places) * max(SPAN_DRAWS, rows.shape[1])):
             part = distinct[run]
-            points = np.repeat(rows[part, None], 2 + len(candidates), axis=1)
-            points[:, 0, uncertain] = extremes.at_min[part]
-            points[:, 1, uncertain] = extremes.at_max[part]
-            points[:, 2:, uncertain] = candidates
+            points = placed(rows[part], uncertain, places)
+            points[:, 0, [*uncertain]] = extremes.at_min[part]
+            points[:, 1, [*uncertain]] = extremes.at_max[part]
             low[:, part], high[:, part] = _extreme_quantiles(_draws(model, errors, points))
         low, high = low[:, first[same.ravel()]], high[:, first[same.ravel()]]
-    low, high = np.minimum(low, estimates), np.maximum(high, estimates)
-    return {
-        f"{name}_{side}": ends[i]
-        for i, name in enumerate(["minimum", "maximum", "span"])
-        for side, ends in [("low", low), ("high", high)]
-    }
+    ends = np.stack([np.minimum(low, estimates), np.maximum(high, estimates)], axis=1)
+    return dict(zip(SPAN_INTERVALS, ends.reshape(len(SPAN_INTERVALS), -1), strict=True))
 
 
 def _extreme_quantiles(values: Array) -> tuple[Array, Array]:
@@ -83,35 +74,28 @@ def _extreme_quantiles(values: Array) -> tuple[Array, Array]:
 
 
 def surrogate_indices(
-    model: Any,
-    X: Any,
-    y: Any,
-    bounds: Any,
-    categorical: Sequence[int] = (),
+    model: Predicts,
+    validation: CrossValidation | None,
+    inputs: Inputs,
     second_order: bool = True,
     seed: int = 0,
-    groups: Array | None = None,
+    samples: int | None = None,
 ) -> list[Index]:
-    """The model's indices, with intervals that cover its own error as well as that of sampling.
-
-    A categorical input of k levels has the bounds [−0.5, k − 0.5]. See `span_intervals` for the
-    other arguments.
-    """
+    """The model's indices, with intervals that cover its own error as well as that of sampling."""
     from scipy.stats import qmc
 
-    bounds = whole_box(model, bounds)
-    d = len(bounds)
-    indices = estimate_indices(model, bounds, second_order, seed, INDEX_SAMPLES)
+    d = len(inputs)
+    indices = estimate_indices(model, inputs, second_order, seed, samples or INDEX_SAMPLES)
     value, high = np.array([(index.value, index.high) for index in indices]).T
-    anchors = from_unit(qmc.Sobol(d, rng=seed + 1).random(ANCHORS), bounds)
-    errors = _errors(model, X, y, categorical, groups, INDEX_DRAWS, seed, anchors)
+    anchors = inputs.from_unit(qmc.Sobol(d, rng=seed + 1).random(ANCHORS))
+    errors = _errors(model, validation, INDEX_DRAWS, seed, anchors)
     if errors is None or np.isnan(value).any():
         return label(d, second_order, value, value * np.nan, value * np.nan)
 
     U = qmc.Sobol(2 * d, rng=seed).random(DRAW_SAMPLES)
     sums = np.zeros(1)
     for part in batches(DRAW_SAMPLES, calls_per_point(d) * max(ANCHORS, d)):
-        points = swapped_points(U[part], bounds).reshape(-1, calls_per_point(d), d)
+        points = swapped_points(U[part], inputs).reshape(-1, calls_per_point(d), d)
         values = np.moveaxis(_draws(model, errors, points), 2, 0)
         sums = sums + variance_sums(values.reshape(INDEX_DRAWS, -1, 2, d + 1), second_order)
     # Draw 0 is the model itself, so the sampling error of these few points cancels.
@@ -122,17 +106,14 @@ def surrogate_indices(
     return label(d, second_order, value, low, high)
 
 
-def _draws(model: Any, errors: Errors, points: Array) -> Array:
+def _draws(model: Predicts, errors: Errors, points: Array) -> Array:
     predicted = evaluator(model)(points.reshape(-1, points.shape[2]))
     return predicted.reshape(*points.shape[:2], 1) + errors(points)
 
 
 def _errors(
-    model: Any,
-    X: Any,
-    y: Any,
-    categorical: Sequence[int],
-    groups: Array | None,
+    model: Predicts,
+    validation: CrossValidation | None,
     draws: int,
     seed: int,
     anchors: Array | None = None,
@@ -144,15 +125,13 @@ def _errors(
     """
     from scipy.special import chdtri
 
-    X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=float)
-    held = hold_out(model, X, y, categorical, groups, seed)
-    if held is None:
+    if validation is None or not validation.is_possible:
         return None
-    normal: PosteriorErrors | ResampledErrors
-    if hasattr(model, "covariance"):
-        normal = PosteriorErrors(model, held, draws, seed, anchors)
-    else:
-        normal = ResampledErrors(model, held, categorical, draws, seed)
+    normal = (
+        PosteriorErrors(model, validation, draws, seed, anchors)
+        if isinstance(model, HasCovariance)
+        else ResampledErrors(model, validation, draws, seed)
+    )
     freedom = normal.tail_freedom
     sizes = np.append(0, np.sqrt(freedom / chdtri(freedom, np.arange(1, draws) / draws)))
     return lambda points: sizes * normal(points)

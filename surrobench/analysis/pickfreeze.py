@@ -13,7 +13,8 @@ small error.
 
 import numpy as np
 
-from surrobench.arrays import Array, from_unit
+from surrobench.arrays import Array
+from surrobench.inputs import Inputs
 from surrobench.metrics import is_constant
 
 
@@ -21,13 +22,13 @@ def calls_per_point(dim: int) -> int:
     return 2 * dim + 2
 
 
-def swapped_points(U: Array, bounds: Array) -> Array:
+def swapped_points(U: Array, inputs: Inputs) -> Array:
     """From points (..., 2d) of the unit cube: A and B, each followed by its d swaps.
 
     The shape is (..., 2, 1 + d, d).
     """
-    d = len(bounds)
-    pair = from_unit(U.reshape(*U.shape[:-1], 2, d), bounds)
+    d = len(inputs)
+    pair = inputs.from_unit(U.reshape(*U.shape[:-1], 2, d))
     X = np.repeat(pair[..., None, :], d + 1, axis=-2)
     X[..., np.arange(1, d + 1), np.arange(d)] = pair[..., ::-1, :]
     return X

@@ -9,41 +9,40 @@ alike. So a draw is the sum of three parts:
     rest     what that regression leaves, as a random field that varies from one row to the next
 """
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 
 from surrobench.analysis.blackbox import evaluator
-from surrobench.analysis.heldout import HeldOut, to_unit
 from surrobench.arrays import Array
+from surrobench.inputs import Inputs
 from surrobench.metrics import rms
+from surrobench.validation.cross_validation import CrossValidation, Predicts
 
 WAVES = 96  # in each family
 FAMILIES = ((1, 1.5), (1, 6.0), (2, 3.0))  # inputs in a wave, and its typical radians per range
 EM_STEPS = 15
+REFIT_SPREAD = 0.5  # of the jackknife's standard error; the bias and the rest cover the remainder
 MOST_PROBED_ROWS, MOST_REGRESSED_ROWS = 256, 10_000
 
 
 class ResampledErrors:
     tail_freedom = 3.0
 
-    def __init__(
-        self, model: Any, held: HeldOut, categorical: Sequence[int], draws: int, seed: int
-    ) -> None:
+    def __init__(self, model: Predicts, validation: CrossValidation, draws: int, seed: int) -> None:
         rng = np.random.default_rng(seed)
-        self.predict, self.held, self.categorical = evaluator(model), held, list(categorical)
-        self.mix = rng.standard_normal((len(held.refits), draws)) / np.sqrt(len(held.refits))
+        self.predict, self.refits = evaluator(model), [*map(evaluator, validation.refits())]
+        self.runs, self.box = validation.runs, Inputs.of_columns(validation.runs.X)
+        count = len(self.refits)
+        self.mix = REFIT_SPREAD * np.sqrt(1 - 1 / count) * rng.standard_normal((count, draws))
 
-        some = rng.permutation(len(held.X))[:MOST_REGRESSED_ROWS]
-        rows, residuals = held.X[some[:MOST_PROBED_ROWS]], held.residuals[some]
+        some = rng.permutation(len(self.runs))[:MOST_REGRESSED_ROWS]
+        rows, residuals = self.runs.X[some[:MOST_PROBED_ROWS]], validation.residuals[some]
         relevance = self._relevance(rows)
         frequencies = [_sparse_frequencies(relevance, *family, rng) for family in FAMILIES]
         frequencies.append(self._rough_frequencies(rows, relevance, rng))
         self.frequencies = np.hstack(frequencies)
         self.phases = rng.uniform(0, 2 * np.pi, self.frequencies.shape[1])
 
-        features = self._features(held.X[some], held.y[some] - residuals)
+        features = self._features(self.runs.X[some], self.runs.y[some] - residuals)
         family = np.minimum(np.arange(features.shape[1]) // WAVES, len(frequencies))
         learnt = family != len(FAMILIES)
         self.weights = np.empty((len(family), draws))
@@ -58,20 +57,15 @@ class ResampledErrors:
         """Errors (blocks, p, draws) at points (blocks, p, d)."""
         points = X.reshape(-1, X.shape[2])
         predicted = self.predict(points)
-        refits = np.column_stack([evaluator(refit)(points) for refit in self.held.refits])
+        refits = np.column_stack([refit(points) for refit in self.refits])
         errors = (refits - predicted[:, None]) @ self.mix
         errors += self._features(points, predicted) @ self.weights
         return errors.reshape(*X.shape[:2], -1)
 
-    def _unit(self, X: Array) -> Array:
-        X = X.copy()
-        X[:, self.categorical] = X[:, self.categorical].round()
-        return to_unit(X, self.held.X)
-
     def _features(self, X: Array, predicted: Array) -> Array:
-        y = self.held.y
+        y = self.runs.y
         level = (predicted - y.mean()) / (rms(y - y.mean()) or 1)
-        waves = np.cos(self._unit(X) @ self.frequencies + self.phases)
+        waves = np.cos(self.box.to_unit(X) @ self.frequencies + self.phases)
         return np.column_stack([waves, np.ones(len(X)), level, level**2 / 2])
 
     def _relevance(self, rows: Array) -> Array:
@@ -88,8 +82,8 @@ class ResampledErrors:
         """Those of a field whose correlation falls to 1/e between a row and its neighbour."""
         from scipy.spatial import KDTree
 
-        table = np.unique(self._unit(self.held.X) * relevance, axis=0)
-        spacing = np.median(KDTree(table).query(self._unit(rows) * relevance, k=[2])[0])
+        table = np.unique(self.box.to_unit(self.runs.X) * relevance, axis=0)
+        spacing = np.median(KDTree(table).query(self.box.to_unit(rows) * relevance, k=[2])[0])
         normal = rng.standard_normal((len(relevance), WAVES))
         return np.sqrt(2) / spacing * relevance[:, None] * normal
 

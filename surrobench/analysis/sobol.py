@@ -1,18 +1,17 @@
-"""Sobol indices of a function or model whose inputs are independent and uniform on a box."""
+"""Sobol indices of a function or model whose inputs are independent."""
 
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from surrobench.analysis.blackbox import check_whole, evaluator, input_names, whole_box
+from surrobench.analysis.blackbox import Blackbox, coded, evaluator
 from surrobench.analysis.pickfreeze import calls_per_point, swapped_points, variance_sums
 from surrobench.analysis.replicates import REPLICATES, Replicates, power_of_two_below
 from surrobench.arrays import Array
-from surrobench.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
+from surrobench.errors import InputError, check_whole
+from surrobench.inputs import Inputs
+from surrobench.models.protocols import HasSobolIndices
 
 FEWEST_SAMPLES, MOST_SAMPLES = 2**12, 2**16
 HALF_WIDTH = 0.005
@@ -26,35 +25,12 @@ class Index(NamedTuple):
     high: float
 
 
-def sobol(
-    model_or_function: Any,
-    bounds: Any = None,
+def estimate_indices(
+    model: Blackbox,
+    inputs: Inputs,
     second_order: bool = True,
     seed: int = 0,
     samples: int | None = None,
-) -> "pd.DataFrame":
-    """First-order, second-order and total indices: index, inputs, value, low, high.
-
-    `bounds` holds one [low, high] for each input. It defaults to a function's own box, or to the
-    range of a model's training data. The 95% intervals cover the error of sampling, and not that
-    of the model. See `estimate_indices` for `samples`.
-    """
-    import pandas as pd
-
-    model = model_or_function
-    if bounds is None:
-        bounds = getattr(model, "bounds", getattr(model, "input_bounds_", None))
-    if bounds is None:
-        raise InputError("give bounds: this function or model has no box of its own")
-    bounds = whole_box(model, bounds)
-    names = input_names(model, len(bounds))
-    frame = pd.DataFrame(estimate_indices(model, bounds, second_order, seed, samples))
-    frame["inputs"] = [" ".join(names[i] for i in inputs) for inputs in frame["inputs"]]
-    return frame
-
-
-def estimate_indices(
-    model: Any, bounds: Any, second_order: bool = True, seed: int = 0, samples: int | None = None
 ) -> list[Index]:
     """The indices with 95% intervals, unclipped, and NaN for a constant output.
 
@@ -62,16 +38,16 @@ def estimate_indices(
     doubles until every interval is within ±HALF_WIDTH, or MOST_SAMPLES is reached. A model's own
     closed form needs no samples, and has intervals of no width.
     """
-    bounds = whole_box(model, bounds)
+    check_varies_alone(inputs)
     check_whole("seed", seed, 0)
     sizes = _sample_sizes(samples)
-    value = closed_form(model, bounds, second_order)
+    value = closed_form(coded(model), inputs, second_order)
     if value is not None:
-        return label(len(bounds), second_order, value, value, value)
-    evaluate, d = evaluator(model), len(bounds)
+        return label(len(inputs), second_order, value, value, value)
+    evaluate, d = evaluator(model, inputs), len(inputs)
 
     def tally(U: Array) -> Array:
-        X = swapped_points(U, bounds)
+        X = swapped_points(U, inputs)
         return variance_sums(evaluate(X.reshape(-1, d)).reshape(X.shape[:-1]), second_order)
 
     replicates = Replicates(tally, 2 * d, d * calls_per_point(d), seed)
@@ -89,11 +65,22 @@ def most_calls(dim: int, samples: int | None = None) -> int:
     return _sample_sizes(samples)[-1] * calls_per_point(dim)
 
 
-def closed_form(model: Any, bounds: Array, second_order: bool) -> Array | None:
+def check_varies_alone(inputs: Inputs) -> None:
+    for a, b, _ in inputs.correlations:
+        raise InputError(f"Sobol indices need independent inputs, but {a} and {b} are correlated")
+    for name in (name for name, variable in inputs.variables.items() if variable.is_relative):
+        raise InputError(
+            f"{name} varies about a concept, but Sobol indices have none; give a range"
+        )
+
+
+def closed_form(model: Blackbox, inputs: Inputs, second_order: bool) -> Array | None:
     """The model's own indices, in the order of `label`, where it has them."""
-    offered = hasattr(model, "sobol_indices") and (bounds[:, 0] < bounds[:, 1]).all()
-    found = model.sobol_indices(bounds) if offered else None
-    if found is None:
+    bounds = inputs.bounds
+    is_open_box = inputs.is_box and (bounds[:, 0] < bounds[:, 1]).all()
+    if not is_open_box or not isinstance(model, HasSobolIndices):
+        return None
+    if (found := model.sobol_indices(bounds)) is None:
         return None
     first, second, total = found
     pairs = second[np.triu_indices(len(bounds), 1)] if second_order else []

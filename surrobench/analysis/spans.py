@@ -1,26 +1,25 @@
-"""The sensitivity span: max − min of the output as a concept's uncertain inputs cross their box."""
+"""The sensitivity span: max − min of the output as a concept's uncertain inputs vary."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from itertools import product
+from typing import Any
 
 import numpy as np
 
-from surrobench.analysis.blackbox import as_input, check_whole, checked_bounds, evaluator
-from surrobench.analysis.concepts import read_concepts
-from surrobench.arrays import Array, batches, from_unit
-from surrobench.errors import unknown
+from surrobench.analysis.blackbox import Blackbox, coded, evaluator
+from surrobench.analysis.concepts import check_effect_is_known, read_concepts
+from surrobench.arrays import Array, Evaluate, batches
+from surrobench.errors import check_whole, unknown
+from surrobench.models.protocols import HasExtremes
 from surrobench.search import cmaes, scan
-from surrobench.search.landscape import Best, Landscapes
+from surrobench.search.landscape import Best, Landscapes, Uncertain, placed
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-OPTIMIZERS = ("auto", "cmaes")
 NUMBERS_PER_SEARCH = 1024  # roughly what a search holds for one concept and uncertain input
-
-Minimise = Callable[[Landscapes], Best]
+MOST_COMBINATIONS = 4096  # of levels and whole numbers that are all tried, at one call each
+MOST_SEARCHED_COMBINATIONS = 64  # the same where each takes a search of the other inputs
 
 
 @dataclass(frozen=True)
@@ -36,103 +35,135 @@ class Extremes:
         return self.maximum - self.minimum
 
 
-def spans(
-    model: Any,
-    concepts: Any,
-    uncertain: Any,
-    bounds: Any,
-    optimizer: str = "auto",
-    evaluations: int = 1000,
-    seed: int = 0,
-) -> "pd.DataFrame":
-    """Each concept's least and greatest prediction: minimum, maximum, span, optimum_proven.
+@dataclass(frozen=True)
+class Optimizer:
+    minimise: Callable[[Landscapes], Best]
+    asks_model: bool = False  # for its exact extremes, first
 
-    `model` is anything with `predict`, or a function of an (n, d) array. `concepts` is an array or
-    a DataFrame, `uncertain` lists positions from 0 or names, and `bounds` holds one [low, high] for
-    each of those. `evaluations` is what `optimizer="cmaes"` spends on each extreme.
-    """
-    import pandas as pd
 
-    found = find_extremes(model, concepts, uncertain, bounds, optimizer, evaluations, seed)
-    columns = {
-        "minimum": found.minimum,
-        "maximum": found.maximum,
-        "span": found.span,
-        "optimum_proven": found.proven,
+def optimizer_named(name: str = "auto", evaluations: int = 1000, seed: int = 0) -> Optimizer:
+    check_whole("evaluations", evaluations, 1)
+    check_whole("seed", seed, 0)
+    optimizers = {
+        "auto": Optimizer(partial(scan.minimise, seed=seed), asks_model=True),
+        "cmaes": Optimizer(partial(cmaes.minimise, evaluations=evaluations, seed=seed)),
     }
-    return pd.DataFrame(columns, index=concepts.index if hasattr(concepts, "columns") else None)
+    if name not in optimizers:
+        raise unknown("optimizer", name, optimizers)
+    return optimizers[name]
+
+
+def exhaustive(seed: int = 0) -> Optimizer:
+    """The widest search, for the extremes of a function that models are judged against."""
+    return Optimizer(partial(scan.search_widely, effort=scan.EXHAUSTIVE, seed=seed))
+
+
+def most_calls(concepts: int, uncertain: Uncertain) -> int:
+    """An upper bound on the points at which the `exhaustive` search evaluates its function."""
+    tried, searched = _split(uncertain)
+    search = scan.most_evaluations(len(searched), scan.EXHAUSTIVE) if searched else 0
+    return concepts * int(math.prod(v.count for v in tried.values())) * (search + 2)
 
 
 def find_extremes(
-    model: Any,
+    model: Blackbox,
     concepts: Any,
     uncertain: Any,
-    bounds: Any,
+    bounds: Any = None,
     optimizer: str = "auto",
     evaluations: int = 1000,
     seed: int = 0,
 ) -> Extremes:
-    if optimizer not in OPTIMIZERS:
-        raise unknown("optimizer", optimizer, OPTIMIZERS)
-    check_whole("evaluations", evaluations, 1)
-    check_whole("seed", seed, 0)
-    if optimizer == "cmaes":
-        minimise = partial(cmaes.minimise, evaluations=evaluations, seed=seed)
-        return _extremes(model, concepts, uncertain, bounds, minimise, exact=False)
-    minimise = partial(scan.minimise, seed=seed)
-    return _extremes(model, concepts, uncertain, bounds, minimise, hasattr(model, "extremes"))
+    """Takes the arguments of `surrobench.spans`, and also gives where each extreme lies."""
+    search = optimizer_named(optimizer, evaluations, seed)
+    rows, varied, names = read_concepts(model, concepts, uncertain, bounds)
+    check_effect_is_known(model, list(varied), names)
+    return extremes_of(model, rows, varied, search, names)
 
 
-def true_extremes(f: Any, concepts: Any, uncertain: Any, bounds: Any, seed: int = 0) -> Extremes:
-    """The extremes of a function that models are judged against, by the widest search."""
-    minimise = partial(scan.search_widely, effort=scan.EXHAUSTIVE, seed=seed)
-    return _extremes(f, concepts, uncertain, bounds, minimise, exact=False)
-
-
-def most_calls(concepts: int, uncertain: int) -> int:
-    """An upper bound on the points at which `true_extremes` evaluates its function."""
-    return concepts * (scan.most_evaluations(uncertain, scan.EXHAUSTIVE) + 2)
-
-
-def _extremes(
-    model: Any, concepts: Any, uncertain: Any, bounds: Any, minimise: Minimise, exact: bool
+def extremes_of(
+    model: Blackbox, rows: Array, uncertain: Uncertain, optimizer: Optimizer, names: Any = ()
 ) -> Extremes:
-    rows, uncertain, names = read_concepts(model, concepts, uncertain)
-    bounds = checked_bounds(bounds, [names[i] for i in uncertain])
-    rows[:, uncertain] = bounds[:, 0]
-    rows, copy_of = np.unique(rows, axis=0, return_inverse=True)
-    free = bounds[:, 0] < bounds[:, 1]
-    places = np.tile(bounds[:, 0], (2, len(rows), 1))
-    values, proven = np.empty((2, len(rows))), np.empty(len(rows), dtype=bool)
-    for part in batches(len(rows), len(uncertain) * max(NUMBERS_PER_SEARCH, 16 * len(names))):
-        places[:, part, free], values[:, part], proven[part] = _solve(
-            model, rows[part], uncertain[free], bounds[free], minimise, exact
-        )
+    model, evaluate = coded(model), evaluator(model, names)
+    rows, copy_of = np.unique(anchored(rows, uncertain), axis=0, return_inverse=True)
+    tried, searched = _split(uncertain)
+    slices = [(np.arange(variable.count) + 0.5) / variable.count for variable in tried.values()]
+    combinations = np.array([*product(*slices)])
+    is_exact = optimizer.asks_model and all(v.count == np.inf for v in searched.values())
+    exact = model if is_exact and isinstance(model, HasExtremes) else None
+    points, values = np.empty((2, *rows.shape)), np.empty((2, len(rows)))
+    proven = np.empty(len(rows), dtype=bool)
+    each = max(len(searched), 1) * max(NUMBERS_PER_SEARCH, 16 * rows.shape[1])
+    for part in batches(len(rows), len(combinations) * each):
+        cases = placed(rows[part], tried, combinations)
+        X, y, sure = _solve(evaluate, exact, cases.reshape(-1, rows.shape[1]), searched, optimizer)
+        y = y.reshape(2, *cases.shape[:2])
+        for end, best in enumerate([y[0].argmin(axis=1), y[1].argmax(axis=1)]):
+            chosen = np.arange(len(cases)), best
+            points[end, part], values[end, part] = (
+                X[end].reshape(cases.shape)[chosen],
+                y[end][chosen],
+            )
+        proven[part] = sure.reshape(cases.shape[:2]).all(axis=1)
     copy_of = copy_of.ravel()
-    (minimum, maximum), (at_min, at_max) = values[:, copy_of], places[:, copy_of]
+    (minimum, maximum), (at_min, at_max) = values[:, copy_of], points[:, copy_of][..., [*uncertain]]
     return Extremes(minimum, maximum, at_min, at_max, proven[copy_of])
 
 
+def anchored(rows: Array, uncertain: Uncertain) -> Array:
+    """Concepts that differ only in what is varied anyway become equal, and can share a search."""
+    absolute = {at: variable for at, variable in uncertain.items() if not variable.is_relative}
+    return placed(rows, absolute, np.zeros((1, len(absolute))))[:, 0]
+
+
+def _split(uncertain: Uncertain) -> tuple[Uncertain, Uncertain]:
+    """The inputs whose every value is tried, and those to search. Fixed ones are neither."""
+    free = {at: v for at, v in uncertain.items() if v.is_relative or v.ends[0] < v.ends[1]}
+    if math.prod(variable.count for variable in free.values()) <= MOST_COMBINATIONS:
+        return free, {}
+    tried, count = {}, 1.0
+    for at, variable in sorted(free.items(), key=lambda item: item[1].count):
+        count *= variable.count
+        if count <= MOST_SEARCHED_COMBINATIONS:
+            tried[at] = variable
+    return tried, {at: variable for at, variable in free.items() if at not in tried}
+
+
 def _solve(
-    model: Any, rows: Array, uncertain: Array, bounds: Array, minimise: Minimise, exact: bool
+    evaluate: Evaluate,
+    exact: HasExtremes | None,
+    rows: Array,
+    uncertain: Uncertain,
+    optimizer: Optimizer,
 ) -> tuple[Array, Array, Array]:
-    """Places (2, m, k) and values (2, m) of the minima and maxima, and which rows are proven."""
-    evaluate, count = evaluator(model), len(rows)
-    if not len(uncertain):
-        return np.empty((2, count, 0)), np.tile(evaluate(rows), (2, 1)), np.ones(count, dtype=bool)
+    """Points (2, m, d) and values (2, m) of the minima and maxima, and which rows are proven."""
+    count = len(rows)
+    if not uncertain:
+        return np.stack([rows, rows]), np.tile(evaluate(rows), (2, 1)), np.ones(count, dtype=bool)
     both, signs = np.vstack([rows, rows]), np.repeat([1.0, -1.0], count)
-    best = Best(np.empty((2 * count, len(uncertain))), np.full(2 * count, np.inf))
-    proven = np.zeros(count, dtype=bool)
+    best, proven = Best(both.copy(), np.full(2 * count, np.inf)), np.zeros(count, dtype=bool)
     if exact:
-        at_min, at_max, proven = model.extremes(as_input(model, rows), uncertain, bounds)
-        X = both.copy()
-        X[:, uncertain] = places = np.vstack([at_min, at_max])
-        best = Best(places, signs * evaluate(X))
+        points, proven = _exact_extremes(exact, rows, uncertain)
+        best = Best(points, signs * evaluate(points))
     unproven = np.flatnonzero(~np.tile(proven, 2))
     if len(unproven):
-        found = minimise(Landscapes(evaluate, both, signs, uncertain, bounds)[unproven])
-        best.offer(unproven, Best(from_unit(found.places, bounds), found.values))
+        found = optimizer.minimise(Landscapes(evaluate, both, signs, uncertain)[unproven])
+        points = placed(both[unproven], uncertain, found.places[:, None])[:, 0]
+        best.offer(unproven, Best(points, found.values))
     values = (signs * best.values).reshape(2, count)
     # Two short searches, or rounding, can leave the "minimum" above the "maximum".
     order = values.argsort(axis=0, kind="stable"), np.arange(count)
     return best.places.reshape(2, count, -1)[order], values[order], proven
+
+
+def _exact_extremes(model: HasExtremes, rows: Array, uncertain: Uncertain) -> tuple[Array, Array]:
+    """The minima's points and then the maxima's. Rows that have the same box share a call."""
+    columns = np.array([*uncertain])
+    points, proven = np.stack([rows, rows]), np.empty(len(rows), dtype=bool)
+    corners = placed(rows, uncertain, np.outer([0, 1], np.ones(len(columns))))[..., columns]
+    boxes, box_of = np.unique(corners, axis=0, return_inverse=True)
+    for number, box in enumerate(boxes):
+        own = np.flatnonzero(box_of.ravel() == number)
+        *places, proven[own] = model.extremes(rows[own], columns, box.T)
+        points[:, own[:, None], columns] = places
+    return points.reshape(2 * len(rows), -1), proven

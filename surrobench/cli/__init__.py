@@ -32,13 +32,14 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
     os.environ.update(ONE_THREAD)  # before NumPy loads, so that workers can be forked
+    sys.exit(exit_status(sys.argv[1:]))
+
+
+def exit_status(words: list[str]) -> int:
+    """Carries out a command."""
     show_notes()
-    sys.exit(_exit_status())
-
-
-def _exit_status() -> int:
     try:
-        return cli(prog_name="surrobench", standalone_mode=False) or 0
+        return cli(words, obj=words, prog_name="surrobench", standalone_mode=False) or 0
     except click.ClickException as error:
         error.show()
         return 2

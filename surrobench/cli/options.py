@@ -1,20 +1,26 @@
 """Options that several commands share."""
 
-import math
 import shlex
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from surrobench.errors import InputError
+from surrobench.cli.terminal import progress_bar
+from surrobench.errors import InputError, OutputsAmongInputs
+from surrobench.execution.tasks import Progress
 
-if TYPE_CHECKING:
-    from surrobench.config import Origin
-    from surrobench.config.schema import Config
+NOTATION = """\b
+SPEC is one of:
+  1:4   1e-3:10:log        a range, also spread evenly in the logarithm
+  2..8   Al,Ti   1.2,1.5   whole numbers, or levels
+  +-0.1   +-2%             a tolerance about each concept's own value
+  normal(5000, 10%)        a mean and a deviation; also lognormal, gumbel and
+                           weibull, cut off by low= and high=; * is the concept's value
+  uniform(1, 4)   triangular(1, 2, 4)
+"""
 
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -30,25 +36,14 @@ def columns(*names: str, help: str, required: bool = False) -> Callable[[Any], A
     return click.option(*names, multiple=True, metavar="COL", required=required, help=help)
 
 
-def named_ranges(
-    context: Any, option: Any, texts: tuple[str, ...]
-) -> dict[str, tuple[float, float]]:
-    """Reads NAME=LO:HI. The name may itself hold = and :."""
-    ranges = {}
-    for text in texts:
-        name, _, numbers = text.rpartition("=")
-        try:
-            low, high = map(float, numbers.split(":"))
-        except ValueError:
-            low = high = math.nan
-        if not name or not math.isfinite(high - low):
-            raise click.BadParameter(f"{text!r} should look like NAME=LO:HI, such as T1=20:80")
-        if low > high:
-            raise click.BadParameter(f"the lower bound of {name} is above its upper bound")
-        if name in ranges:
-            raise click.BadParameter(f"{name} is given twice")
-        ranges[name] = low, high
-    return ranges
+def models(help: str) -> Callable[[Any], Any]:
+    return click.option("--model", "models", multiple=True, metavar="NAME", help=help)
+
+
+def _by_name(context: Any, option: Any, texts: tuple[str, ...]) -> dict[str, Any]:
+    from surrobench.inputs.notation import variables_of
+
+    return variables_of(texts)
 
 
 PATH = click.Path(path_type=Path)
@@ -57,17 +52,24 @@ SEED = click.option(
     "--seed", type=click.IntRange(min=0), help="Seed of all randomness.  [default: 0]"
 )
 JOBS = click.option("--jobs", "-j", type=COUNT, help="Worker processes.  [default: all cores]")
-COMPUTING = together(JOBS, SEED)
+ENCODING = click.option("--encoding", metavar="NAME", help="Of text files.  [default: detected]")
+COMPUTING = together(
+    click.option("--fresh", is_flag=True, help="Compute everything again."),
+    click.option(
+        "--scheduler", metavar="ADDRESS", help="Compute on this Dask scheduler's workers."
+    ),
+    JOBS,
+    SEED,
+)
 BOUNDS = click.option(
     "--bounds",
     multiple=True,
-    metavar="COL=LO:HI",
-    callback=named_ranges,
-    help="An input's range.  [default: its range in TABLE]",
+    metavar="COL=SPEC",
+    callback=_by_name,
+    help="How an input varies.  [default: as in the runs]",
 )
 TABLE = together(
-    click.argument("path", metavar="TABLE"),
-    columns("-t", "--target", "targets", required=True, help="An output to model; repeatable."),
+    columns("-t", "--target", "targets", help="An output to model; repeatable."),
     columns("-i", "--input", "inputs", help="An input; repeatable.  [default: all other columns]"),
     columns("--ignore", help="A column that is not an input."),
     columns("--categorical", help="An input whose numbers are codes of categories."),
@@ -76,35 +78,25 @@ TABLE = together(
     click.option(
         "--join", metavar="TABLE", help="A second file, whose columns are added row by row."
     ),
+    ENCODING,
     click.option("--folds", type=click.IntRange(min=2), help="Of cross-validation.  [default: 10]"),
+    click.option(
+        "--timeout",
+        type=click.FloatRange(min=0, min_open=True),
+        metavar="SECONDS",
+        help="A model that takes longer for one task has failed.",
+    ),
     COMPUTING,
 )
 
 
-def models(help: str) -> Callable[[Any], Any]:
-    return click.option("--model", "models", multiple=True, metavar="NAME", help=help)
-
-
-def table_config(options: dict[str, Any], **settings: Any) -> tuple["Config", "Origin"]:
-    """The config that a table command's options stand for."""
-    from surrobench.config import Origin, validate
-
-    def given(values: dict[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in values.items() if value not in (None, ())}
-
-    dataset = given(options)
-    settings |= {key: dataset.pop(key, None) for key in ("seed", "folds")}
-    origin = Origin(Path.cwd())
-    return validate(given(settings) | {"datasets": dataset}, origin), origin
-
-
 @contextmanager
-def suggesting_inputs() -> Iterator[None]:
+def working_on_a_table() -> Iterator[Progress]:
     """Where outputs were left among the inputs, gives the command that names the right ones."""
-    from surrobench.tables.dataset import OutputsAmongInputs
-
     try:
-        yield
+        with progress_bar() as progress:
+            yield progress
     except OutputsAmongInputs as error:
-        words = ["surrobench", *sys.argv[1:], *(w for name in error.inputs for w in ("-i", name))]
+        typed = click.get_current_context().obj
+        words = ["surrobench", *typed, *(w for name in error.inputs for w in ("-i", name))]
         raise InputError(f"{error}:\n\n  {shlex.join(words)}\n") from None

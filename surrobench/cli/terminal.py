@@ -5,15 +5,12 @@ import os
 import re
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 
-from surrobench.errors import Failure
+from surrobench.errors import InputError
 from surrobench.execution.tasks import Progress
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 SECONDS_BETWEEN_LOG_LINES = 30
 SECONDS_BETWEEN_FRAMES = 0.1
@@ -43,19 +40,7 @@ def write(content: bytes) -> None:
         # Or Python would fail again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
-            raise Failure(f"cannot write to standard output: {error.strerror}") from None
-
-
-def show(table: "pd.DataFrame", main_columns: Sequence[str] = ()) -> None:
-    """Whole as CSV in a pipe; on a terminal as much as fits, `main_columns` first."""
-    if sys.stdout.isatty():
-        from surrobench.cli.screen import draw
-
-        draw(table, main_columns)
-    else:
-        from surrobench.store.csv_text import to_csv
-
-        write(to_csv(table))
+            raise InputError(f"cannot write to standard output: {error.strerror}") from None
 
 
 @contextmanager
@@ -66,6 +51,13 @@ def progress_bar() -> Iterator[Progress]:
             SECONDS_BETWEEN_LOG_LINES, lambda *state: say("{}: {:,} of {:,}".format(*state))
         )
         return
+    with ExitStack() as stack:
+        bar = cache(lambda: stack.enter_context(_bar()))  # Quick commands never load it.
+        yield _every(SECONDS_BETWEEN_FRAMES, lambda *state: bar()(*state))
+
+
+@contextmanager
+def _bar() -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 
@@ -83,7 +75,7 @@ def progress_bar() -> Iterator[Progress]:
         bar.update(task, description=stage, completed=done, total=total, refresh=True)
 
     with bar:
-        yield _every(SECONDS_BETWEEN_FRAMES, draw)
+        yield draw
 
 
 def _every(seconds: float, tell: Progress) -> Progress:

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ class Origin:
     folder: Path
     name: str = ""
     root: yaml.Node | None = None
+    frames: Mapping[str, Any] = field(default_factory=dict)  # DataFrames that stand in for paths
 
     def describe(self, *place: str | int) -> str:
         """The start of a message about a key, such as "c.yaml, line 4: models[1].name: "."""

@@ -17,9 +17,8 @@ from pydantic import (
 )
 
 from surrobench.errors import unknown
+from surrobench.limits import MOST_INPUTS, MOST_ROWS
 
-MOST_ROWS = 1_000_000
-MOST_INPUTS = 2_000
 Item = TypeVar("Item")
 
 
@@ -42,10 +41,25 @@ def _distinct(values: list[Item]) -> list[Item]:
     return values
 
 
-def _ordered(bounds: tuple[float, float]) -> tuple[float, float]:
-    if bounds[0] > bounds[1]:
-        raise ValueError(f"the lower bound {bounds[0]:g} is above the upper bound {bounds[1]:g}")
-    return bounds
+def _plain(spec: Any) -> Any:
+    """How an input varies, as JSON holds it. The notation itself is read with the inputs."""
+    if spec is None:
+        raise ValueError('say how it varies; put quotes around text with commas, as in "Al,Ti"')
+    spec = spec.tolist() if hasattr(spec, "tolist") else spec
+    return [*map(_plain, spec)] if isinstance(spec, list | tuple) else spec
+
+
+def _assignments(given: Any) -> Any:
+    """{T: [20, 80]} stands for "T=20:80"."""
+    if not isinstance(given, dict):
+        return given
+
+    def text(spec: Any) -> str:
+        return f"[{', '.join(map(str, spec))}]" if isinstance(spec, list) else str(spec)
+
+    return [
+        name if spec is None else f"{name}={text(_plain(spec))}" for name, spec in given.items()
+    ]
 
 
 def _size(text: str) -> str:
@@ -70,11 +84,12 @@ Number = Annotated[float, BeforeValidator(_not_a_switch), Field(allow_inf_nan=Fa
 Positive = Annotated[Number, Field(gt=0)]
 Name = Annotated[str, Field(min_length=1)]
 FilePath = Annotated[Name, AfterValidator(_beside_config)]
-Bounds = Annotated[tuple[Number, Number], AfterValidator(_ordered)]
+Spec = Annotated[JsonValue, BeforeValidator(_plain)]
 Size = Annotated[str, AfterValidator(_size)]
 Response = Literal["linear", "nonlinear", "polynomial", "periodic"]
 Many = Annotated[list[Item], BeforeValidator(_as_list)]
 Distinct = Annotated[list[Item], BeforeValidator(_as_list), AfterValidator(_distinct)]
+Varied = Annotated[Distinct[Name], BeforeValidator(_assignments)]  # NAME, or NAME=SPEC
 
 
 class Section(BaseModel):
@@ -100,9 +115,10 @@ class FunctionSpec(Section):
     name: Name
     label: Name | None = None
     dim: Annotated[Whole, Field(ge=1, le=MOST_INPUTS)] | None = None
-    uncertain: Distinct[Name] = []
+    uncertain: Varied = []
     response: Response | None = None
-    inputs: Annotated[dict[Name, Bounds], Field(max_length=MOST_INPUTS)] = {}
+    inputs: Annotated[dict[Name, Spec], Field(max_length=MOST_INPUTS)] = {}
+    correlations: list[tuple[Name, Name, Number]] = []
     formula: Name | None = None
     python: Name | None = None
     command: Annotated[Many[str], Field(min_length=1)] | None = None
@@ -130,12 +146,13 @@ class DatasetSpec(Section):
     targets: Annotated[Distinct[Name], Field(min_length=1)]
     inputs: Distinct[Name] = []
     ignore: Distinct[Name] = []
-    uncertain: Distinct[Name] = []
+    uncertain: Varied = []
     categorical: Distinct[Name] = []
     groups: Distinct[Name] = []
     group_size: Annotated[Whole, Field(ge=1)] | None = None
     test: FilePath | None = None
     join: FilePath | None = None
+    encoding: Name | None = None
     response: dict[Name, Response] | Response | None = None
 
     @property
@@ -231,6 +248,10 @@ class Config(Section):
     studies: Annotated[Studies, BeforeValidator(_study_settings)] = Field(default_factory=Studies)
     timeout: Positive | None = None
     require: Many[Gate] = []
+
+    @property
+    def has_users_code(self) -> bool:
+        return any(f.python for f in self.functions) or any(m.class_ for m in self.models)
 
     @model_validator(mode="after")
     def _has_a_problem(self) -> Self:

@@ -1,16 +1,16 @@
 """Designs of experiments on the unit cube. SciPy and Numba load only for those that use them."""
 
 from collections.abc import Callable
-from numbers import Integral
 
 import numpy as np
 from numpy.random import Generator
 
 from surrobench.arrays import Array
-from surrobench.errors import InputError, unknown
+from surrobench.errors import InputError, check_whole, unknown
+from surrobench.inputs import Inputs
+from surrobench.limits import MOST_INPUTS
 
 MOST_POINTS = 10_000_000
-MOST_INPUTS = 2000
 MOST_NUMBERS = 100_000_000
 MOST_MAXIMIN_WORK = 10**11  # n² × dim, the cost of looking at every distance once
 
@@ -74,16 +74,28 @@ DESIGNS: dict[str, Callable[[int, int, Generator], Array]] = {
 def sample(design: str, n: int, dim: int, seed: int = 0) -> Array:
     """An (n, dim) design on the unit cube."""
     check_design(design, n, dim)
-    _check_whole("seed", seed, least=0)
+    check_whole("seed", seed, least=0)
     return np.ascontiguousarray(DESIGNS[design](int(n), int(dim), np.random.default_rng(seed)))
+
+
+def points_of(inputs: Inputs, design: str, n: int, seed: int) -> Array:
+    """A design in the inputs' own units."""
+    return inputs.from_unit(unit_points(inputs, design, n, seed))
+
+
+def unit_points(inputs: Inputs, design: str, n: int, seed: int) -> Array:
+    U = sample(design, n, len(inputs), seed)
+    if not inputs.is_box:  # hss-plain starts at 0, which is infinitely far into a normal tail
+        U[U == 0] = 0.5 / n
+    return U
 
 
 def check_design(design: str, n: int, dim: int) -> None:
     """Refuses what `sample` would, without making the design."""
     if design not in DESIGNS:
         raise unknown("design", design, DESIGNS)
-    _check_whole("n", n, least=1)
-    _check_whole("dim", dim, least=1)
+    check_whole("n", n, least=1)
+    check_whole("dim", dim, least=1)
     n, dim = int(n), int(dim)
     if n > MOST_POINTS or dim > MOST_INPUTS or n * dim > MOST_NUMBERS:
         raise InputError(
@@ -96,11 +108,6 @@ def check_design(design: str, n: int, dim: int) -> None:
             f"maximin takes at most {most:,} points in {dim:,} input(s), not {n:,}; "
             "lhs and sobol take more"
         )
-
-
-def _check_whole(name: str, value: int, least: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
 
 
 def _slices(n: int, dim: int, rng: Generator) -> Array:

@@ -1,9 +1,7 @@
 """What the pools run, and what comes back."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
-
-from surrobench.errors import Failure
 
 TICK = 0.2  # seconds
 
@@ -35,24 +33,18 @@ Progress = Callable[[str, int, int], None]  # what is being done, how many have 
 Fetch = Callable[[str], Any]  # the value of a Shared key
 
 
+class Resources(NamedTuple):
+    """With what a command computes."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    fresh: bool = False
+    progress: Progress | None = None
+
+
 class Pool(Protocol):
     def run(self, tasks: Iterable[Task], fetch: Fetch) -> Iterator[Outcome | None]:
         """Outcomes as tasks end, in any order, and None after each TICK without one."""
 
     def close(self) -> None:
         """Stops every task and every process that was started."""
-
-
-def results_of(
-    pool: Pool, tasks: Sequence[Task], fetch: Fetch, stage: str, progress: Progress
-) -> list[Any]:
-    """In the tasks' order. The first that fails stops all, under its name."""
-    numbered = (task._replace(name=position) for position, task in enumerate(tasks))
-    results = {}
-    for outcome in pool.run(numbered, fetch):
-        if outcome and outcome.status != "ok":
-            raise Failure(f"{tasks[outcome.name].name}: {outcome.value}")
-        if outcome:
-            results[outcome.name] = outcome.value
-        progress(stage, len(results), len(tasks))
-    return [results[position] for position in range(len(tasks))]

@@ -9,7 +9,7 @@ import surrobench
 from surrobench.seeds import digest, key_of
 
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba")
-ONLY_SHOW_RESULTS = ("cli", "report")
+ONLY_SHOW_RESULTS = ("cli", "reporting", "workflows")
 
 
 @cache

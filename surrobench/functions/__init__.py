@@ -5,7 +5,6 @@ from numbers import Integral
 
 import numpy as np
 
-from surrobench.designs import MOST_INPUTS
 from surrobench.errors import InputError, unknown
 from surrobench.functions import (
     classics,
@@ -15,7 +14,9 @@ from surrobench.functions import (
     schittkowski,
 )
 from surrobench.functions.entry import Entry
-from surrobench.simulators.function import Function
+from surrobench.inputs import Inputs
+from surrobench.limits import MOST_INPUTS
+from surrobench.simulators import Simulator
 
 FUNCTIONS = {
     entry.name: entry
@@ -36,7 +37,7 @@ SUITES = {
 }
 
 
-def get_function(name: str, dim: int | None = None) -> Function:
+def get_function(name: str, dim: int | None = None) -> Simulator:
     """A function of the catalogue. `dim` changes the number of inputs of a scalable one."""
     if name in SUITES:
         raise InputError(f"{name} is a suite, not one function; it has {', '.join(SUITES[name])}")
@@ -44,9 +45,8 @@ def get_function(name: str, dim: int | None = None) -> Function:
         raise unknown("function", name, FUNCTIONS)
     entry = FUNCTIONS[name]
     box = entry.box if dim is None else _box_in(dim, entry)
-    inputs = tuple(f"x{i + 1}" for i in range(len(box)))
-    bounds = np.array(box, dtype=float)
-    return Function(name, entry.evaluate, bounds, inputs, entry.tags, entry.source)
+    inputs = Inputs.of_box(np.array(box, dtype=float))
+    return Simulator(name, inputs, entry.evaluate, tags=entry.tags, source=entry.source)
 
 
 def _box_in(dim: int, entry: Entry) -> Sequence[tuple[float, float]]:

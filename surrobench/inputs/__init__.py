@@ -103,9 +103,16 @@ class Inputs(Sequence[str]):
         suited = {name: self.suited(name, variable) for name, variable in variables.items()}
         return replace(self, variables=self.variables | suited)
 
-    def suited(self, name: str, variable: Variable) -> Variable:
-        """`variable`, if this input can take its values, with categories given their codes."""
+    def suited(self, name: str, variable: Variable | None) -> Variable:
+        """`variable`, if this input can take its values, with categories given their codes.
+
+        None stands for the input's own.
+        """
         own = self.variables[name]
+        if variable is None:
+            return own
+        if name in self.labels and type(variable) is Range and variable.low == variable.high:
+            variable = Levels.categories((f"{variable.low:g}",))  # a label such as 304
         if name in self.labels and isinstance(variable, Levels):
             for label in variable.labels:
                 if label not in self.labels[name]:
@@ -119,15 +126,16 @@ class Inputs(Sequence[str]):
             raise InputError(f"{name} is categorical, so it has no range; list some of its levels")
         if isinstance(variable, Levels) and variable.is_categorical:
             raise InputError(f"{name} holds numbers, so it cannot be {variable.labels[0]!r}")
-        if own.count < np.inf and variable.count == np.inf:
+        is_fixed = type(variable) is Range and variable.low == variable.high
+        if own.count < np.inf and variable.count == np.inf and not is_fixed:
             raise InputError(f"{name} takes separate values, so vary it like 2..8 or 1.2,1.5,2")
         return variable
 
-    def column(self, name: str, values: Array) -> Array:
+    def column(self, name: str, values: Array, variable: Variable | None = None) -> Array:
         """As users write them: categories by their labels, and whole numbers without a point."""
         if name in self.labels:
             return np.array(self.labels[name], dtype=object)[values.astype(int)]
-        variable = self.variables[name]
+        variable = variable or self.variables[name]
         is_whole = isinstance(variable, Whole) or (
             isinstance(variable, Levels) and all(x.lstrip("-").isdigit() for x in variable.labels)
         )

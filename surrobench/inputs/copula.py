@@ -18,7 +18,7 @@ class Copula:
     def __init__(self, names: Sequence[str], correlations: Sequence[Correlation]) -> None:
         linked = [name for name in names if any(name in pair[:2] for pair in correlations)]
         self.columns = [names.index(name) for name in linked]
-        matrix, seen = np.eye(len(linked)), set()
+        matrix, seen = np.eye(len(linked)), set[tuple[str, str]]()
         for a, b, rank in correlations:
             if a == b or {(a, b), (b, a)} & seen:
                 raise InputError(f"{a} and {b} need to be two inputs, whose pair is given once")

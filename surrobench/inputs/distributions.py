@@ -54,12 +54,18 @@ FAMILIES: dict[str, Callable[[Number, Number], Any]] = {
 ONLY_POSITIVE = ("lognormal", "weibull")
 
 
+class Scatter(Variable):
+    @property
+    def is_distribution(self) -> bool:
+        return True
+
+
 @dataclass(frozen=True)
-class Distribution(Variable):
+class Distribution(Scatter):
     """The mean and the deviation are those before it is cut off at `low` and `high`."""
 
     family: str
-    mean: Number | None  # None: each concept's own value
+    mean: Number  # None: each concept's own value
     std: Amount
     low: float = -math.inf
     high: float = math.inf
@@ -113,7 +119,7 @@ class Distribution(Variable):
 
 
 @dataclass(frozen=True)
-class Triangular(Interval):
+class Triangular(Interval, Scatter):
     mode: float
 
     def from_unit(self, u: Array) -> Array:

@@ -37,7 +37,7 @@ def assignments(specs: Specs, columns: Collection[str] = ()) -> dict[str, Variab
     found: dict[str, Variable | None] = {}
     for name, spec in pairs:
         if name in found:
-            raise InputError(f"{name} is given twice")
+            raise InputError(f"{name} is listed twice")
         found[name] = None if spec is None else parse(name, spec)
     return found
 

@@ -33,6 +33,11 @@ class Variable:
         """Whether it has values only `about` a concept."""
         return False
 
+    @property
+    def is_distribution(self) -> bool:
+        """Whether some of its values are likelier than others."""
+        return False
+
     def about(self, own: Array) -> "Variable":
         """How it varies for concepts that have these values of their own."""
         return self

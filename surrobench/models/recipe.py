@@ -1,35 +1,42 @@
 """A config's entry under `models`: how to build, tune and fit that model."""
 
-from collections.abc import Callable, Sequence
+import math
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
-from math import prod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from surrobench.arrays import Array
 from surrobench.errors import InputError, unknown
 from surrobench.execution.user_code import UserCode, find_code
 from surrobench.metrics import rms
-from surrobench.models import MODELS, make_model
+from surrobench.models import MODELS, make_model, name_of, parameters_of, settings_of
+from surrobench.runs import Runs
 from surrobench.seeds import key_of
+from surrobench.validation.choice import Standing, best_first
+from surrobench.validation.cross_validation import CrossValidation
 from surrobench.validation.folds import held_out
 
 if TYPE_CHECKING:
     from surrobench.config.schema import ModelSpec
+    from surrobench.models.base import Surrogate
 
 TUNING_FOLDS = 10
 LARGEST_GRID = 10_000
+
+Setting = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Recipe:
     label: str
     model: str | UserCode
-    params: dict[str, Any] = field(default_factory=dict)
+    params: Setting = field(default_factory=dict)
     tune: dict[str, list[Any]] = field(default_factory=dict)
+
+    @property
+    def is_built_in(self) -> bool:
+        return isinstance(self.model, str)
 
     @property
     def key(self) -> str:
@@ -46,12 +53,12 @@ class Recipe:
         return fits * (MODELS[self.model].effort if isinstance(self.model, str) else 1)
 
     @property
-    def grid(self) -> list[dict[str, Any]]:
+    def grid(self) -> list[Setting]:
         keys = sorted(self.tune)
         settings = product(*(self.tune[key] for key in keys))
         return [dict(zip(keys, values, strict=True)) for values in settings]
 
-    def build(self, seed: int, **setting: Any) -> Any:
+    def build(self, seed: int, **setting: Any) -> "Surrogate":
         if isinstance(self.model, str):
             return make_model(self.model, **({"random_state": seed} | self.params | setting))
         from surrobench.models.external import External
@@ -59,42 +66,24 @@ class Recipe:
         return External(self.model.load(), self.params | setting, seed)
 
     def check(self, rows: int, inputs: int) -> None:
+        for setting in self.grid:
+            self.build(0, **setting).check(rows, inputs)
+
+    def tuned(self, runs: Runs, seed: int) -> Setting:
+        """The setting of `tune` with the least cross-validated error."""
+        grid = self.grid
+        return grid[best_first([self._trial(s, runs, seed) for s in grid])[0] if grid[1:] else 0]
+
+    def fit(self, setting: Setting, seed: int, runs: Runs) -> "Surrogate":
+        return self.build(seed, **setting).fit(runs.X, runs.y, runs.inputs.categorical)
+
+    def _trial(self, setting: Setting, runs: Runs, seed: int) -> Standing:
+        folds = held_out(runs.groups, TUNING_FOLDS, seed)
+        validation = CrossValidation(partial(self.fit, setting, seed), runs, folds)
         try:
-            for setting in self.grid:
-                self.build(0, **setting).check(rows, inputs)
-        except ValueError as error:  # scikit-learn's, for a parameter out of range
-            raise InputError(str(error)) from None
-
-    def fit(
-        self,
-        X: Array,
-        y: Array,
-        seed: int,
-        categorical: Sequence[int] = (),
-        groups: Array | None = None,
-    ) -> Any:
-        """The fitted model, at the setting of `tune` with the least cross-validated error."""
-        best: dict[str, Any] = {}
-        if self.tune:
-            folds = held_out(np.arange(len(y)) if groups is None else groups, TUNING_FOLDS, seed)
-
-            def error(setting: dict[str, Any]) -> float:
-                model = self.build(seed, **setting)
-                predicted = predict_folds(lambda t: model.fit(X[t], y[t], categorical), X, folds)
-                return np.nan_to_num(rms(predicted - y), nan=np.inf)
-
-            best = min(self.grid, key=error)
-        fitted = self.build(seed, **best).fit(X, y, categorical)
-        fitted.tuned_ = best
-        return fitted
-
-
-def predict_folds(fit_on: Callable[[Array], Any], X: Array, folds: list[Array]) -> Array:
-    """Each row's prediction by `fit_on(the mask of the rows outside its fold)`."""
-    predicted = np.empty(len(X))
-    for fold in folds:
-        predicted[fold] = fit_on(~fold).predict(X[fold])
-    return predicted
+            return 0, rms(validation.residuals)
+        except Exception:  # A user's class may fail in any way; that setting loses.
+            return 1, math.nan
 
 
 def recipe_for(spec: "ModelSpec", folder: Path) -> Recipe:
@@ -104,6 +93,20 @@ def recipe_for(spec: "ModelSpec", folder: Path) -> Recipe:
     recipe = Recipe(spec.title, model, spec.params, spec.tune)
     if recipe.picks_points and spec.tune:
         raise InputError(f"{spec.name} picks its own points, so it has no sample to tune on")
-    if prod(map(len, spec.tune.values())) > LARGEST_GRID:
+    if math.prod(map(len, spec.tune.values())) > LARGEST_GRID:
         raise InputError(f"tune may have at most {LARGEST_GRID:,} combinations")
     return recipe
+
+
+def recipe_of(model: "Surrogate") -> Recipe:
+    """How one of our own models is fitted again."""
+    if (name := name_of(model)) is None:
+        raise InputError(f"expected one of surrobench's own models, not {type(model).__name__}")
+    defaults = parameters_of(name)
+    given = {key: value for key, value in settings_of(model).items() if key != "random_state"}
+    plain = {
+        key: value.tolist() if hasattr(value, "tolist") else value for key, value in given.items()
+    }
+    return Recipe(
+        name, name, {key: value for key, value in plain.items() if value != defaults[key]}
+    )

@@ -5,70 +5,88 @@ import math
 
 import numpy as np
 
-from surrobench.config.schema import MOST_INPUTS, DatasetSpec
+from surrobench.config import Origin
+from surrobench.config.schema import Config, DatasetSpec
 from surrobench.errors import InputError
-from surrobench.models import FEWEST_ROWS
+from surrobench.limits import FEWEST_ROWS, MOST_INPUTS
+from surrobench.runs import Runs
 from surrobench.seeds import digest, key_of
 from surrobench.studies.problem import TableProblem
 from surrobench.tables.dataset import Dataset, load_dataset
 from surrobench.tables.lookup import find_column
-from surrobench.tables.target import Target
 from surrobench.wording import listed
 
 log = logging.getLogger("surrobench")
 
 
-def load_problems(spec: DatasetSpec, folds: int) -> tuple[Dataset, list[TableProblem]]:
-    dataset = load_dataset(spec)
+def load_problems(
+    spec: DatasetSpec, config: Config, origin: Origin
+) -> tuple[Dataset, list[TableProblem]]:
+    if config.studies.span and not spec.uncertain:
+        raise InputError("the span study needs this table's `uncertain` inputs")
+    dataset = load_dataset(spec, origin.frames)
     inputs = listed(dataset.inputs, most=MOST_INPUTS)
     log.info("%s: %d rows. Inputs: %s.", spec.title, len(dataset.frame), inputs)
     if spec.groups:
         log.info(
             "Rows equal in %s share a fold, so errors are for new groups.", listed(spec.groups)
         )
-    for target in dataset.targets:
-        _check_enough_to_fold(target, folds)
+    problems = [_problem(spec, dataset, target) for target in dataset.runs.outputs]
+    for problem in problems if dataset.test is None else ():
+        _check_enough_to_fold(problem.runs, config.folds)
     for finding in dataset.findings:
         log.info("%s", finding)
-    names = [target.name for target in dataset.targets]
-    if isinstance(spec.response, dict):
-        responses = {find_column(names, typed): kind for typed, kind in spec.response.items()}
-    else:
-        responses = dict.fromkeys(names if spec.response else [], spec.response or "linear")
-    categorical = tuple(dataset.categorical)
-    return dataset, [
-        TableProblem(
-            label=f"{spec.title}:{target.name}",
-            key=_key(target, categorical),
-            inputs=dataset.inputs,
-            uncertain=tuple(map(dataset.inputs.index, dataset.uncertain)),
-            response=responses.get(target.name),
-            target=target,
-            categorical=categorical,
-        )
-        for target in dataset.targets
-    ]
+    sensitivity = config.studies.sensitivity
+    if sensitivity and sensitivity.models and not sensitivity.assume_independent:
+        check_independent(dataset.dependent, "assume_independent: true under sensitivity")
+    return dataset, problems
 
 
-def check_independent(dataset: Dataset, remedy: str) -> None:
-    if dataset.dependent:
-        sets = "; ".join(map(listed, dataset.dependent))
+def check_independent(dependent: list[tuple[str, ...]], remedy: str) -> None:
+    if dependent:
+        sets = "; ".join(map(listed, dependent))
         raise InputError(
             f"Sobol indices need independent inputs, but these determine each other: {sets}. "
             f"They would describe designs that cannot exist. Leave some out, or give {remedy}"
         )
 
 
-def _check_enough_to_fold(target: Target, folds: int) -> None:
-    sizes = np.sort(np.unique(target.groups, return_counts=True)[1])
+def _problem(spec: DatasetSpec, dataset: Dataset, target: str) -> TableProblem:
+    runs, test = dataset.runs_for(target), dataset.test and dataset.test.only(target)
+    families = (
+        None if dataset.families is None else dataset.families[dataset.runs.succeeded(target)]
+    )
+    if families is not None and len(np.unique(families)) < FEWEST_ROWS:
+        families = None
+    arrays = [runs.X, runs.y, runs.groups, runs.rows, families, *([test.X, test.y] if test else [])]
+    content = [None if a is None else [a.shape, digest(a.tobytes())] for a in arrays]
+    return TableProblem(
+        label=f"{spec.title}:{target}",
+        key=key_of(content, runs.inputs.categorical, list(runs.inputs.labels.values())),
+        inputs=runs.inputs,
+        uncertain=dataset.uncertain,
+        response=_response(spec, dataset, target),
+        runs=runs,
+        test=test,
+        family_labels=families,
+        family_description="" if families is None else dataset.family_description,
+    )
+
+
+def _response(spec: DatasetSpec, dataset: Dataset, target: str) -> str | None:
+    if not isinstance(spec.response, dict):
+        return spec.response
+    kinds = {
+        find_column(dataset.runs.outputs, typed): kind for typed, kind in spec.response.items()
+    }
+    return kinds.get(target)
+
+
+def _check_enough_to_fold(runs: Runs, folds: int) -> None:
+    sizes = np.sort(np.bincount(runs.groups))
     fewest = sizes[: len(sizes) - math.ceil(len(sizes) / folds)].sum()
-    if target.X_test is None and fewest < FEWEST_ROWS:
+    if fewest < FEWEST_ROWS:
         raise InputError(
-            f"too few rows: {target.name!r} has {len(target.y)}, so cross-validation would leave "
+            f"too few rows: {runs.target!r} has {len(runs)}, so cross-validation would leave "
             f"{fewest} to fit on, and a fit takes {FEWEST_ROWS}"
         )
-
-
-def _key(target: Target, categorical: tuple[int, ...]) -> str:
-    arrays = {name: part for name, part in vars(target).items() if isinstance(part, np.ndarray)}
-    return key_of({name: [a.shape, digest(a.tobytes())] for name, a in arrays.items()}, categorical)

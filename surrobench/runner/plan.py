@@ -1,23 +1,24 @@
 """The grid of a config: its rows, and the keys under which their work is stored."""
 
 import logging
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from surrobench.config import Origin
-from surrobench.config.schema import MOST_ROWS, Config
-from surrobench.designs import check_design
+from surrobench.config.schema import Config
 from surrobench.errors import InputError, unknown
 from surrobench.execution.versions import code_key
 from surrobench.models.recipe import Recipe
 from surrobench.runner.resolve import problems_of, recipes_of
 from surrobench.seeds import key_of
 from surrobench.studies import WITH_TRUTH, studies_of
-from surrobench.studies.problem import FunctionProblem, Problem, TableProblem
-from surrobench.studies.results import About, Row
+from surrobench.studies.problem import Place, Problem
+from surrobench.studies.results import Row
+
+if TYPE_CHECKING:
+    from surrobench.tables.dataset import Dataset
 
 log = logging.getLogger("surrobench")
 
@@ -30,6 +31,9 @@ class Entry(NamedTuple):
     problem: Problem
     recipe: Recipe
 
+    def place(self, replica: int) -> Place:
+        return Place(self.row.sampling, self.row.n, self.row.noise, replica)
+
 
 @dataclass
 class Plan:
@@ -38,13 +42,14 @@ class Plan:
     problems: list[Problem]
     recipes: list[Recipe]
     entries: list[Entry]
+    datasets: list["Dataset"]
 
     @cached_property
     def outline(self) -> dict[str, Any]:
         """All that is needed, beside the records, to make the tables."""
         return {
             "config": self.config.model_dump(mode="json", by_alias=True, exclude_none=True),
-            "problems": {problem.label: _about(problem) for problem in self.problems},
+            "problems": {problem.label: problem.about for problem in self.problems},
             "rows": sorted((entry.row for entry in self.entries), key=lambda row: row.key),
         }
 
@@ -54,7 +59,7 @@ class Plan:
         positions = {recipe.label: position for position, recipe in enumerate(self.recipes)}
         for (label, n, dim), problem in sizes.items():
             with self.origin.at("models", positions[label]):
-                check_model(self.recipes[positions[label]], problem, n, dim)
+                _check_model(self.recipes[positions[label]], problem, n, dim)
 
 
 def make_plan(config: Config, origin: Origin) -> Plan:
@@ -71,32 +76,24 @@ def make_plan(config: Config, origin: Origin) -> Plan:
             )
 
     check_size(len(config.functions))
-    problems = problems_of(config, origin)
+    problems, datasets = problems_of(config, origin)
     check_size(len(problems) - targets)
     unused = sorted(config.model_fields_set & FOR_FUNCTIONS)
     if unused and not config.functions:
         log.warning("These settings concern functions, not datasets: %s.", ", ".join(unused))
     entries = []
     for problem in problems:
-        scenarios = list(_scenarios(problem, config, origin))
-        for (sampling, size, n, noise), recipe in product(scenarios, recipes):
-            if applies(recipe, problem, n, named=bool(config.models)):
-                keys = _keys(config, problem, recipe, sampling, n, noise)
-                row = Row(
-                    problem.label,
-                    sampling,
-                    size,
-                    n,
-                    noise,
-                    recipe.label,
-                    *keys,
-                    recipe.picks_points,
-                )
+        scenarios = list(problem.scenarios(config, origin))
+        for (size, place), recipe in product(scenarios, recipes):
+            if _applies(recipe, problem, place.n, named=bool(config.models)):
+                key = (problem.label, place.sampling, size, place.n, place.noise, recipe.label)
+                row = Row(*key, *_keys(config, problem, recipe, place), recipe.picks_points)
                 entries.append(Entry(row, problem, recipe))
     if not entries:
-        check_model(recipes[0], problem.label, scenarios[0][2], problem.dim)
+        _check_model(recipes[0], problem.label, scenarios[0][1].n, problem.dim)
+        raise InputError(f"{recipes[0].label} on {problem.label}: {_obstacle(recipes[0], problem)}")
     _warn_of_mistyped_gates(config, origin, [entry.row for entry in entries])
-    return Plan(config, origin, problems, recipes, entries)
+    return Plan(config, origin, problems, recipes, entries, datasets)
 
 
 def _warn_of_mistyped_gates(config: Config, origin: Origin, rows: list[Row]) -> None:
@@ -107,78 +104,56 @@ def _warn_of_mistyped_gates(config: Config, origin: Origin, rows: list[Row]) -> 
             log.warning("%sthis gate will be missed: %s", place, unknown(column, wanted, known))
 
 
-def check_model(recipe: Recipe, problem: str, n: int, dim: int) -> None:
+def _check_model(recipe: Recipe, problem: str, n: int, dim: int) -> None:
     try:
         recipe.check(n, dim)
     except InputError as error:
         raise InputError(f"{recipe.label} on {problem}: {error}") from None
 
 
-def applies(recipe: Recipe, problem: Problem, n: int, named: bool) -> bool:
+def _obstacle(recipe: Recipe, problem: Problem) -> str:
+    """Why a model that picks its own points cannot do so here."""
+    if not recipe.picks_points:
+        return ""
+    if problem.simulator is None:
+        return "it picks its own points, and a table is no function to call"
+    if not problem.inputs.is_box:
+        return "it picks its own points, and takes only inputs that are plain ranges"
+    return ""
+
+
+def _applies(recipe: Recipe, problem: Problem, n: int, named: bool) -> bool:
     """Where no models are named, those that cannot take a problem are left out of it."""
-    if recipe.picks_points and isinstance(problem, TableProblem):
+    if obstacle := _obstacle(recipe, problem):
         if named:
-            log.info(
-                "Left out: %s on %s, which is no function to call.", recipe.label, problem.label
-            )
+            log.info("Left out: %s on %s, since %s.", recipe.label, problem.label, obstacle)
         return False
     if not named:
         try:
-            check_model(recipe, problem.label, n, problem.dim)
+            _check_model(recipe, problem.label, n, problem.dim)
         except InputError as error:
             log.info("Left out: %s.", error)
             return False
     return True
 
 
-def points_in(size: str, dim: int) -> int:
-    if size == "small":
-        return 10 * dim
-    if size == "large":
-        return max(3 * (dim + 1) * (dim + 2) // 2, 20 * dim)
-    return int(size[:-1]) * dim if size.endswith("d") else int(size)
-
-
 def box_follows_design(config: Config) -> bool:
     return bool(config.studies.span and config.studies.span.box == "data")
 
 
-def _scenarios(
-    problem: Problem, config: Config, origin: Origin
-) -> Iterator[tuple[str, str, int, float]]:
-    if isinstance(problem, TableProblem):
-        yield (
-            "cv" if problem.target.X_test is None else "holdout",
-            "all",
-            len(problem.target.y),
-            0.0,
-        )
-        return
-    with origin.at("test_sampling"):
-        check_design(config.test_sampling, config.test_size, problem.dim)
-    for sampling, size in product(config.sampling, config.sample_sizes):
-        n = points_in(size, problem.dim)
-        if n > MOST_ROWS:
-            cause = f"{size} is {n:,} points on {problem.label}, and the limit is 1 million"
-            raise InputError(origin.describe("sample_sizes") + cause)
-        with origin.at("sampling"):
-            check_design(sampling, n, problem.dim)
-        for noise in config.noise:
-            yield sampling, size, n, noise
-
-
 def _keys(
-    config: Config, problem: Problem, recipe: Recipe, sampling: str, n: int, noise: float
+    config: Config, problem: Problem, recipe: Recipe, place: Place
 ) -> tuple[str, dict[str, tuple[str, bool]]]:
     """Labels are left out, so that equal work is done once."""
     studies = config.studies.model_dump(exclude={"verdict": {"good_enough"}})
-    uncertain = problem.uncertain if config.studies.span else None
+    varied = [(problem.inputs.index(name), v and v.key) for name, v in problem.uncertain.items()]
+    uncertain, (sampling, n, noise, _) = varied if config.studies.span else None, place
     common = [code_key(), config.seed, problem.key, config.test_sampling]
     on_design = not recipe.picks_points or box_follows_design(config)
     settings = [recipe.key, studies, uncertain, config.folds, config.test_size]
     record_key = key_of(common, settings, on_design and sampling, n, noise)
     truth_keys = {}
-    if isinstance(problem, FunctionProblem) and problem.knows_truth:
+    if problem.knows_truth:
         for name in WITH_TRUTH:
             if name in studies_of(config):
                 own = (studies[name], uncertain) if name == "span" else None
@@ -188,10 +163,3 @@ def _keys(
                     per_design,
                 )
     return record_key, truth_keys
-
-
-def _about(problem: Problem) -> About:
-    if isinstance(problem, TableProblem):
-        target = problem.target
-        return About([*problem.inputs], problem.response, target.name, target.family_description)
-    return About([*problem.inputs], problem.response)

@@ -1,22 +1,29 @@
 """From a config's names to the problems and models that they stand for."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
+from typing import TYPE_CHECKING, TypeVar
 
 from surrobench.arrays import Evaluate
 from surrobench.config import Origin
-from surrobench.config.schema import Config, DatasetSpec, FunctionSpec, ModelSpec
+from surrobench.config.schema import Config, FunctionSpec, ModelSpec
 from surrobench.errors import InputError, unknown
 from surrobench.execution.user_code import find_code
 from surrobench.functions import FUNCTIONS, SUITES, get_function
+from surrobench.inputs import Inputs
+from surrobench.inputs.notation import assignments, parse
 from surrobench.models import MODELS
 from surrobench.models.recipe import Recipe, recipe_for
 from surrobench.seeds import key_of
-from surrobench.simulators.function import Function
+from surrobench.simulators import Simulator
 from surrobench.simulators.programs import Command, PythonFunction, command_key, file_key
-from surrobench.studies.problem import FunctionProblem, Problem
+from surrobench.studies.problem import Problem, SimulatorProblem
+
+if TYPE_CHECKING:
+    from surrobench.tables.dataset import Dataset
+
+Labelled = TypeVar("Labelled", Recipe, Problem)
 
 MOST_UNCERTAIN_BY_DEFAULT = 4
 
@@ -38,43 +45,50 @@ def recipes_of(config: Config, origin: Origin) -> list[Recipe]:
     return list(recipes.values())
 
 
-def problems_of(config: Config, origin: Origin) -> list[Problem]:
+def problems_of(config: Config, origin: Origin) -> tuple[list[Problem], list["Dataset"]]:
     problems: dict[str, Problem] = {}
+    datasets = []
     for position, spec in enumerate(config.functions):
         with origin.at("functions", position):
-            for problem in _function_problems(spec, origin.folder):
+            for problem in _simulator_problems(spec, origin.folder):
+                _check_studies(config, problem)
                 _add(problems, problem)
-    for position, dataset in enumerate(config.datasets):
+    for position, table in enumerate(config.datasets):
+        from surrobench.runner.datasets import load_problems
+
         with origin.at("datasets", position):
-            for table in _table_problems(dataset, config):
-                _add(problems, table)
-    return list(problems.values())
+            dataset, targets = load_problems(table, config, origin)
+            datasets.append(dataset)
+            for target in targets:
+                _check_studies(config, target)
+                _add(problems, target)
+    return list(problems.values()), datasets
 
 
-def _add(labelled: dict, item: Recipe | Problem) -> None:
+def _add(labelled: dict[str, Labelled], item: Labelled) -> None:
     if item.label in labelled:
         raise InputError(f"{item.label!r} is listed twice; give one of them a label of its own")
     labelled[item.label] = item
 
 
-def _table_problems(spec: DatasetSpec, config: Config) -> list[Problem]:
-    from surrobench.runner.datasets import check_independent, load_problems
+def _check_studies(config: Config, problem: Problem) -> None:
+    """Before any run is paid for. Plain ranges always serve, and spare the imports."""
+    if problem.inputs.is_box and not any(problem.uncertain.values()):
+        return
+    from surrobench.studies import sensitivity, span
 
-    if config.studies.span and not spec.uncertain:
-        raise InputError("the span study needs this table's `uncertain` inputs")
-    dataset, problems = load_problems(spec, config.folds)
-    sensitivity = config.studies.sensitivity
-    if sensitivity and sensitivity.models and not sensitivity.assume_independent:
-        check_independent(dataset, "assume_independent: true under sensitivity")
-    return [*problems]
+    if config.studies.span:
+        span.check(config, problem)
+    if config.studies.sensitivity:
+        sensitivity.check(config, problem)
 
 
-def _function_problems(spec: FunctionSpec, folder: Path) -> Iterator[FunctionProblem]:
+def _simulator_problems(spec: FunctionSpec, folder: Path) -> Iterator[Problem]:
     if spec.inputs:
-        evaluate, key = _own_function(spec, folder)
-        bounds = np.array(list(spec.inputs.values()))
-        function = Function(spec.label or spec.name, evaluate, bounds, tuple(spec.inputs))
-        yield _problem(spec, function.name, function, key)
+        label, inputs = spec.label or spec.name, _own_inputs(spec)
+        solve, source = _own_function(spec, inputs, folder)
+        is_costly = bool(spec.python or spec.command)
+        yield _problem(spec, label, Simulator(label, inputs, solve, is_costly), source)
         return
     if spec.name not in SUITES and spec.name not in FUNCTIONS:
         raise unknown("function or suite", spec.name, [*SUITES, *FUNCTIONS])
@@ -82,36 +96,45 @@ def _function_problems(spec: FunctionSpec, folder: Path) -> Iterator[FunctionPro
         raise InputError(f"{spec.name} is a suite, and a label is for one function")
     for name in SUITES.get(spec.name, [spec.name]):
         label = spec.label or (f"{name}-{spec.dim}d" if spec.dim else name)
-        yield _problem(spec, label, get_function(name, spec.dim), name)
+        function = get_function(name, spec.dim)
+        inputs = replace(function.inputs, correlations=tuple(spec.correlations))
+        yield _problem(spec, label, replace(function, inputs=inputs), name)
 
 
-def _own_function(spec: FunctionSpec, folder: Path) -> tuple[Evaluate, str]:
-    inputs = tuple(spec.inputs)
+def _own_inputs(spec: FunctionSpec) -> Inputs:
+    variables = {name: parse(f"inputs.{name}", given) for name, given in spec.inputs.items()}
+    for name in (name for name, variable in variables.items() if variable.is_relative):
+        raise InputError(
+            f"inputs.{name}: give its range here, and its tolerance about each concept under "
+            "`uncertain`"
+        )
+    return Inputs(variables, tuple(spec.correlations))
+
+
+def _own_function(spec: FunctionSpec, inputs: Inputs, folder: Path) -> tuple[Evaluate, str]:
     if spec.command:
         return Command(tuple(spec.command), inputs, str(folder)), command_key(spec.command, folder)
     if spec.python:
         code = find_code(spec.python, folder)
-        return PythonFunction(code), code.key
+        return PythonFunction(code, inputs), code.key
     from surrobench.simulators.formula import parse_formula
 
     return parse_formula(spec.formula or "", inputs), key_of("formula", spec.formula)
 
 
-def _problem(spec: FunctionSpec, label: str, function: Function, source: str) -> FunctionProblem:
-    inputs = function.inputs
-    for name in spec.uncertain:
-        if name not in inputs:
-            raise unknown("uncertain input", name, inputs)
-    uncertain = spec.uncertain or inputs[: min(-(-len(inputs) // 2), MOST_UNCERTAIN_BY_DEFAULT)]
+def _problem(spec: FunctionSpec, label: str, simulator: Simulator, source: str) -> Problem:
+    inputs = simulator.inputs
+    first_half = inputs[: min(-(-len(inputs) // 2), MOST_UNCERTAIN_BY_DEFAULT)]
+    uncertain = assignments(spec.uncertain or first_half, inputs)
+    for name in uncertain.keys() - inputs:
+        raise unknown("uncertain input", name, inputs)
     files = [file_key(Path(path)) for path in spec.depends_on]
-    costly = bool(spec.python or spec.command)
-    return FunctionProblem(
+    return SimulatorProblem(
         label=label,
-        key=key_of(source, inputs, function.bounds.tolist(), files),
+        key=key_of(source, inputs.names, inputs.key, files),
         inputs=inputs,
-        uncertain=tuple(sorted(map(inputs.index, uncertain))),
-        response=spec.response or next((t for t in function.tags if t != "additive"), None),
-        function=function,
-        costly=costly,
-        knows_truth=not costly if spec.truth is None else spec.truth,
+        uncertain={name: uncertain[name] for name in inputs if name in uncertain},
+        response=spec.response or next((t for t in simulator.tags if t != "additive"), None),
+        simulator=simulator,
+        knows_truth=not simulator.is_costly if spec.truth is None else spec.truth,
     )

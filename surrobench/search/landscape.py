@@ -4,7 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from surrobench.arrays import Array, Evaluate, batches, from_unit
+from surrobench.arrays import Array, Evaluate, batches
+from surrobench.inputs.variables import Variable
+
+Uncertain = dict[int, Variable]  # by position among the inputs
+
+
+def placed(rows: Array, uncertain: Uncertain, U: Array) -> Array:
+    """Points (m, p, d): each row with its uncertain inputs at U, which is (m, p, k) or (p, k)."""
+    X = np.repeat(rows[:, None], U.shape[-2], axis=1)
+    for at, (column, variable) in enumerate(uncertain.items()):
+        X[:, :, column] = variable.about(rows[:, column, None]).from_unit(U[..., at])
+    return X
 
 
 @dataclass(frozen=True)
@@ -14,16 +25,13 @@ class Landscapes:
     evaluate: Evaluate
     rows: Array  # (m, d)
     signs: Array  # (m,)
-    uncertain: Array  # (k,)
-    bounds: Array  # (k, 2)
+    uncertain: Uncertain
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, which: Array | slice) -> "Landscapes":
-        return Landscapes(
-            self.evaluate, self.rows[which], self.signs[which], self.uncertain, self.bounds
-        )
+        return Landscapes(self.evaluate, self.rows[which], self.signs[which], self.uncertain)
 
     @property
     def dim(self) -> int:
@@ -34,8 +42,7 @@ class Landscapes:
         count, width = U.shape[-2], self.rows.shape[1]
         values = np.empty((len(self), count))
         for part in batches(len(self), count * width):
-            X = np.repeat(self.rows[part, None], count, axis=1)
-            X[:, :, self.uncertain] = from_unit(U[part] if U.ndim == 3 else U, self.bounds)
+            X = placed(self.rows[part], self.uncertain, U[part] if U.ndim == 3 else U)
             values[part] = self.evaluate(X.reshape(-1, width)).reshape(-1, count)
         return values * self.signs[:, None]
 

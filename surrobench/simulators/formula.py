@@ -5,12 +5,14 @@ import operator
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from simpleeval import SimpleEval
 
 from surrobench.arrays import Array
 from surrobench.errors import InputError, unknown
+from surrobench.inputs import Inputs
 
 CONSTANTS = {"pi": np.pi, "e": np.e}
 OF_ONE_VALUE = {
@@ -40,6 +42,8 @@ OPERATORS: dict[type, Any] = {
     ast.LtE: lambda a, b: 1.0 * (a <= b),
     ast.Gt: lambda a, b: 1.0 * (a > b),
     ast.GtE: lambda a, b: 1.0 * (a >= b),
+    ast.Eq: lambda a, b: 1.0 * (a == b),
+    ast.NotEq: lambda a, b: 1.0 * (a != b),
 }
 SYNTAX = (ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call, ast.Name, ast.Load, *OPERATORS)
 
@@ -47,26 +51,28 @@ SYNTAX = (ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call, ast.Name, ast.Load, *OP
 @dataclass(frozen=True)
 class Formula:
     tree: ast.expr
-    inputs: tuple[str, ...]
+    inputs: Inputs
 
     def __call__(self, X: Array) -> Array:
-        names = CONSTANTS | dict(zip(self.inputs, X.T, strict=True))
+        names = CONSTANTS | dict(zip(_identifiers(self.inputs), X.T, strict=True))
         evaluator = SimpleEval(OPERATORS, FUNCTIONS, names)
         # Floats overflow at once, where Python's integers would work on 9**9**9 for hours.
         evaluator.nodes[ast.Constant] = lambda node: np.float64(node.value)
         return np.zeros(len(X)) + evaluator.eval("", previously_parsed=self.tree)
 
 
-def parse_formula(text: str, inputs: tuple[str, ...]) -> Formula:
+def parse_formula(text: str, inputs: Inputs) -> Formula:
     try:
-        formula = Formula(ast.parse(" ".join(text.split()), mode="eval").body, inputs)
-        _check(formula.tree, inputs)
+        # Brackets let it run over several lines, each with its own comment.
+        formula = Formula(ast.parse(f"(\n{text}\n)", mode="eval").body, inputs)
+        if len(set(_identifiers(inputs))) < len(inputs):
+            raise InputError("two inputs have names that look the same in a formula; rename one")
+        _encode_labels(formula.tree, inputs)
+        _check(formula.tree, _identifiers(inputs))
         with np.errstate(all="ignore"):
             formula(np.ones((2, len(inputs))))
     except SyntaxError as error:
-        raise InputError(
-            f"cannot read the formula at character {error.offset}: {error.msg}"
-        ) from None
+        raise InputError(f"cannot read the formula {_place(error, text)}: {error.msg}") from None
     except TypeError:
         raise InputError("a function in the formula has the wrong number of arguments") from None
     except (RecursionError, MemoryError, OverflowError):
@@ -74,7 +80,37 @@ def parse_formula(text: str, inputs: tuple[str, ...]) -> Formula:
     return formula
 
 
-def _check(tree: ast.expr, inputs: tuple[str, ...]) -> None:
+def _identifiers(inputs: Inputs) -> list[str]:
+    """The names as Python reads them, to which the micro sign is a Greek mu."""
+    return [normalize("NFKC", name) for name in inputs]
+
+
+def _place(error: SyntaxError, text: str) -> str:
+    line, lines = (error.lineno or 1) - 1, len(text.strip().splitlines())
+    if not 1 <= line <= lines:
+        return "at its end"
+    return f"at {f'line {line}, ' * (lines > 1)}character {error.offset}"
+
+
+def _encode_labels(tree: ast.expr, inputs: Inputs) -> None:
+    """A categorical input may only be compared with a label, which is replaced by its code."""
+    labels = {normalize("NFKC", name): own for name, own in inputs.labels.items()}
+    compared = set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Compare(
+                ast.Name(name), [ast.Eq() | ast.NotEq()], [ast.Constant(value) as label]
+            ) if name in labels:
+                if str(value) not in labels[name]:
+                    raise unknown(f"level of {name}", value, labels[name])
+                label.value = labels[name].index(str(value))
+                compared.add(node.left)
+            case ast.Name(name) if name in labels and node not in compared:
+                example = f"({name} == {labels[name][0]!r})"
+                raise InputError(f"{name} is categorical; use it in a formula as {example}")
+
+
+def _check(tree: ast.expr, inputs: list[str]) -> None:
     called = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
     for node in ast.walk(tree):
         if isinstance(node, ast.BitXor):

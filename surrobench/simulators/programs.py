@@ -14,6 +14,7 @@ import numpy as np
 from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.execution.user_code import UserCode, digests_of, inside, sources_of
+from surrobench.inputs import Inputs
 from surrobench.seeds import key_of
 
 ERROR_OUTPUT_SHOWN = 2000
@@ -22,11 +23,12 @@ ERROR_OUTPUT_SHOWN = 2000
 @dataclass(frozen=True)
 class PythonFunction:
     code: UserCode
+    inputs: Inputs
 
     def __call__(self, X: Array) -> Array:
         function = self.code.load()
         with inside(self.code.folder):
-            values = np.asarray(function(X.copy()))
+            values = np.asarray(function(self.inputs.frame(X) if self.inputs.labels else X.copy()))
         if values.shape not in ((len(X),), (len(X), 1)) or values.dtype.kind not in "biuf":
             raise InputError(
                 f"{self.code.attribute} was given an array of shape {X.shape} and should return "
@@ -38,12 +40,16 @@ class PythonFunction:
 @dataclass(frozen=True)
 class Command:
     words: tuple[str, ...]
-    inputs: tuple[str, ...]
+    inputs: Inputs
     folder: str
 
     def __call__(self, X: Array) -> Array:
         points = io.StringIO()
-        csv.writer(points, lineterminator="\n").writerows([self.inputs, *X.tolist()])
+        columns = (
+            self.inputs.column(*pair).tolist() for pair in zip(self.inputs, X.T, strict=True)
+        )
+        rows = [self.inputs.names, *zip(*columns, strict=True)]
+        csv.writer(points, lineterminator="\n").writerows(rows)
         with inside(self.folder):
             ended = subprocess.run(
                 self.words,

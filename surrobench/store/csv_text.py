@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 import pandas as pd
 
@@ -34,7 +35,7 @@ def to_csv(table: pd.DataFrame) -> bytes:
     return safe.to_csv(index=False, lineterminator="\n").encode(errors="backslashreplace")
 
 
-def read_result(path: Path) -> pd.DataFrame:
+def read_result(path: Path | IO[bytes]) -> pd.DataFrame:
     return _with_own_text(pd.read_csv(path, **READING))
 
 

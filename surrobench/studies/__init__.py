@@ -1,18 +1,18 @@
-"""The studies, and the tables that each may write. A study is a module with these functions:
-
-measure(fit)                       what it records of one fit: a dict of numbers and arrays
-tabulate(results)                  its tables, from those records and from earlier tables
-truth(config, problem, training)   what it records of the function itself
-truth_calls(config, problem)       an upper bound on the function's calls for that
-
-Only `tabulate` is required.
-"""
+"""The studies, and the tables that each may write. A study is a module that follows a protocol."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from surrobench.config.schema import Config
+    from surrobench.runs import Runs
+    from surrobench.studies.fit import Fit
+    from surrobench.studies.problem import Problem
+    from surrobench.studies.results import Results
+
+Record = dict[str, Any]  # numbers and arrays
 
 TABLES = {
     "accuracy": ("runs", "nrmse", "relative_error", "rank", "timing"),
@@ -23,9 +23,26 @@ TABLES = {
     "comparison": ("average_rank", "significance", "friedman"),
     "gates": ("gates",),
 }
-
-
+MEASURED = {"accuracy", "pictures", "span", "sensitivity", "verdict"}
 WITH_TRUTH = ("span", "sensitivity")
+
+
+class Study(Protocol):
+    def tabulate(self, results: "Results") -> dict[str, "pd.DataFrame"]:
+        """Its tables, from the records and from earlier tables."""
+
+
+class Measuring(Study, Protocol):
+    def measure(self, fit: "Fit") -> Record:
+        """What it records of one fit."""
+
+
+class WithTruth(Measuring, Protocol):
+    def truth(self, config: "Config", problem: "Problem", design: "Runs") -> Record:
+        """What it records of the simulator itself."""
+
+    def truth_calls(self, config: "Config", problem: "Problem") -> int:
+        """An upper bound on the points at which that calls the simulator."""
 
 
 def studies_of(config: "Config") -> list[str]:
@@ -33,5 +50,13 @@ def studies_of(config: "Config") -> list[str]:
     return [name for name in TABLES if getattr(config.studies, name, True) is not None]
 
 
-def study(name: str) -> Any:
-    return import_module(f"surrobench.studies.{name}")
+def study(name: str) -> Study:
+    return cast(Study, import_module(f"surrobench.studies.{name}"))
+
+
+def measuring(name: str) -> Measuring:
+    return cast(Measuring, study(name))
+
+
+def with_truth(name: str) -> WithTruth:
+    return cast(WithTruth, study(name))

@@ -9,12 +9,12 @@ from scipy.special import stdtrit
 
 from surrobench.arrays import Array
 from surrobench.metrics import errors, rms, spread
-from surrobench.models import FEWEST_ROWS
-from surrobench.models.recipe import predict_folds
+from surrobench.models.protocols import HasLeaveOneOut
+from surrobench.runs import Runs
 from surrobench.studies.fit import Fit
 from surrobench.studies.frames import standings, table
-from surrobench.studies.problem import TableProblem
 from surrobench.studies.results import KEY, Cell, Results, Series
+from surrobench.validation.cross_validation import CrossValidation, Predicts
 from surrobench.validation.ranks import EXACT
 
 METRICS = ["rmse", "nrmse", "nmax", "r2", "ngmse"]
@@ -25,12 +25,12 @@ CONSTANT = "the output is constant, so NRMSE and Sobol indices are undefined"
 def measure(fit: Fit) -> dict[str, Any]:
     truth, predicted = fit.held_out
     record: dict[str, Any] = {**errors(truth, predicted), "ngmse": _ngmse(fit)}
-    if isinstance(fit.problem, TableProblem):  # for the tests of significance
+    # For the tests of significance, where replicas only reshuffle the same runs.
+    if fit.test is None:
         misses = np.abs(predicted - truth) / spread(truth)
-        if not fit.test:
-            record["folds"] = [rms(misses[fold]) for fold in fit.folds]
-        elif fit.replica == 0:
-            record["rows"] = misses
+        record["folds"] = [rms(misses[fold]) for fold in fit.validation.folds]
+    elif fit.place.sampling == "holdout" and fit.place.replica == 0:
+        record["rows"] = np.abs(predicted - truth) / spread(truth)
     return record
 
 
@@ -38,15 +38,14 @@ def _ngmse(fit: Fit) -> float:
     """Leave-one-out RMSE / std(y); k folds at the chosen parameters where that has no shortcut."""
     if fit.recipe.picks_points:
         return math.nan
-    if hasattr(fit.model, "leave_one_out"):
-        return rms(fit.model.leave_one_out()) / spread(fit.y)
-    if min((~fold).sum() for fold in fit.folds) < FEWEST_ROWS:
-        return math.nan
-    model, categorical = fit.model.with_chosen_parameters(), getattr(fit.problem, "categorical", ())
-    predicted = predict_folds(
-        lambda t: model.fit(fit.X[t], fit.y[t], categorical), fit.X, fit.folds
-    )
-    return rms(predicted - fit.y) / spread(fit.y)
+    if isinstance(fit.model, HasLeaveOneOut):
+        return rms(fit.model.leave_one_out()) / spread(fit.runs.y)
+
+    def untuned(runs: Runs) -> Predicts:
+        return fit.model.with_chosen_parameters().fit(runs.X, runs.y, runs.inputs.categorical)
+
+    validation = CrossValidation(untuned, fit.runs, fit.validation.folds)
+    return rms(validation.residuals) / spread(fit.runs.y) if validation.is_possible else math.nan
 
 
 def tabulate(results: Results) -> dict[str, pd.DataFrame]:

@@ -5,10 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from surrobench.arrays import from_unit
 from surrobench.studies.fit import Fit
 from surrobench.studies.frames import stacked
-from surrobench.studies.problem import FunctionProblem
 from surrobench.studies.results import KEY, Results
 
 GRID_SIDE = 25
@@ -16,19 +14,19 @@ MOST_PREDICTIONS = 2000
 
 
 def measure(fit: Fit) -> dict[str, Any]:
-    problem = fit.problem
-    if fit.replica > 0:
+    simulator = fit.problem.simulator
+    if fit.place.replica > 0:
         return {}
-    if not isinstance(problem, FunctionProblem):
+    if simulator is None:
         observed, predicted = fit.held_out
         step = -(-len(observed) // MOST_PREDICTIONS)
         return {"observed": observed[::step], "predicted": predicted[::step]}
-    if problem.dim != 2:
+    if not fit.problem.has_surface:
         return {}
     centres = (np.indices((GRID_SIDE, GRID_SIDE)).reshape(2, -1).T + 0.5) / GRID_SIDE
-    X = from_unit(centres, problem.function.bounds)
+    X = simulator.inputs.from_unit(centres)
     with np.errstate(all="ignore"):
-        true = np.full(len(X), np.nan) if problem.costly else problem.function.evaluate(X)
+        true = np.full(len(X), np.nan) if simulator.is_costly else simulator.solve(X)
     return {"x1": X[:, 0], "x2": X[:, 1], "true": true, "predicted": fit.model.predict(X)}
 
 

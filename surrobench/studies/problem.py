@@ -1,47 +1,162 @@
-"""What a study is run on: a function, or one target of a table."""
+"""What a study is run on: one output of a simulator, or of a table."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from itertools import product
+from typing import NamedTuple
 
-from surrobench.arrays import Array, from_unit, range_of
-from surrobench.designs import sample
-from surrobench.simulators.function import Function
+import numpy as np
 
-if TYPE_CHECKING:
-    from surrobench.tables.target import Target
+from surrobench.arrays import Array, Evaluate
+from surrobench.config import Origin
+from surrobench.config.schema import Config
+from surrobench.designs import check_design, points_of
+from surrobench.errors import InputError
+from surrobench.inputs import Inputs
+from surrobench.inputs.variables import Variable
+from surrobench.limits import MOST_ROWS
+from surrobench.metrics import rms
+from surrobench.runs import Runs
+from surrobench.seeds import seed_of
+from surrobench.simulators import Simulator
+from surrobench.studies.results import About
+from surrobench.studies.samples import (
+    Drawn,
+    Sample,
+    points_in,
+    runs_of,
+    testing_sample,
+    training_sample,
+)
 
 
-@dataclass(frozen=True, eq=False)
+class Place(NamedTuple):
+    """Where in the grid a fit stands."""
+
+    sampling: str
+    n: int
+    noise: float
+    replica: int = 0
+
+
+class Evidence(NamedTuple):
+    """What a model gets to see, and what it is scored on."""
+
+    runs: Runs  # for a model that picks its own points, the design that the others get, if any
+    test: Runs | None = None  # None: the runs are cross-validated
+    call: Evaluate | None = None  # for a model that picks its own points
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Problem:
     label: str
     key: str  # covers all that decides its values
-    inputs: tuple[str, ...]
-    uncertain: tuple[int, ...]
-    response: str | None  # linear, nonlinear, polynomial or periodic
+    inputs: Inputs
+    uncertain: dict[str, Variable | None]  # None: over all its values
+    response: str | None = None  # linear, nonlinear, polynomial or periodic
+    simulator: Simulator | None = None
+    knows_truth: bool = False  # the simulator may be called often enough for true spans and indices
 
     @property
     def dim(self) -> int:
         return len(self.inputs)
 
-
-@dataclass(frozen=True, eq=False)
-class FunctionProblem(Problem):
-    function: Function
-    costly: bool  # the user's own code, whose values are worth storing
-    knows_truth: bool  # may be called often enough for true spans and indices
-
-    def points(self, design: str, n: int, seed: int) -> Array:
-        return from_unit(sample(design, n, self.dim, seed), self.function.bounds)
-
-
-@dataclass(frozen=True, eq=False)
-class TableProblem(Problem):
-    target: "Target"
-    categorical: tuple[int, ...]
+    @property
+    def has_surface(self) -> bool:
+        return self.simulator is not None and self.dim == 2 and self.inputs.is_box
 
     @property
-    def box(self) -> Array:
-        """The range of each input. Each category's code is given the width of one."""
-        box = range_of(self.target.X)
-        box[list(self.categorical)] += [-0.5, 0.5]
-        return box
+    def about(self) -> About:
+        return About([*self.inputs], self.response)
+
+    def scenarios(self, config: Config, origin: Origin) -> Iterator[tuple[str, Place]]:
+        """Each with the name of its size."""
+        raise NotImplementedError
+
+    def samples(self, config: Config, place: Place) -> tuple[Sample | None, Sample | None]:
+        """The designs to train and to test on, where they have to be drawn."""
+        return None, None
+
+    def evidence(
+        self, config: Config, place: Place, picks_points: bool, training: Drawn, test: Drawn
+    ) -> Evidence:
+        raise NotImplementedError
+
+    def concepts(self, config: Config, count: int) -> tuple[Array, Array]:
+        """Their numbers, and their rows."""
+        raise NotImplementedError
+
+    def families(self) -> Array | None:
+        """A label for each run, where the audit found that they come in families."""
+        return None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SimulatorProblem(Problem):
+    simulator: Simulator
+
+    def scenarios(self, config: Config, origin: Origin) -> Iterator[tuple[str, Place]]:
+        with origin.at("test_sampling"):
+            check_design(config.test_sampling, config.test_size, self.dim)
+        for sampling, size in product(config.sampling, config.sample_sizes):
+            n = points_in(size, self.dim)
+            if n > MOST_ROWS:
+                cause = f"{size} is {n:,} points on {self.label}, and the limit is 1 million"
+                raise InputError(origin.describe("sample_sizes") + cause)
+            with origin.at("sampling"):
+                check_design(sampling, n, self.dim)
+            yield from ((size, Place(sampling, n, noise)) for noise in config.noise)
+
+    def samples(self, config: Config, place: Place) -> tuple[Sample | None, Sample | None]:
+        training = training_sample(config, self.dim, place.sampling, place.n, place.replica)
+        return training, testing_sample(config)
+
+    def evidence(
+        self, config: Config, place: Place, picks_points: bool, training: Drawn, test: Drawn
+    ) -> Evidence:
+        """Noise is N(0, (level · σ)²), with the same draws for every model on one design."""
+        runs, exact = runs_of(self.simulator, training), runs_of(self.simulator, test)
+        if not place.noise:
+            return Evidence(runs, exact, self.simulator)
+        design = None if picks_points else place.sampling
+        rng = np.random.default_rng(seed_of(config.seed, "noise", design, place.n, place.replica))
+        sigma = place.noise * rms(exact.y - exact.y.mean())
+
+        def noisy(values: Array) -> Array:
+            return values + sigma * rng.standard_normal(len(values))
+
+        if picks_points:
+            return Evidence(runs, exact, lambda X: noisy(self.simulator(X)))
+        return Evidence(Runs.of(self.inputs, runs.X, {runs.target: noisy(runs.y)}), exact)
+
+    def concepts(self, config: Config, count: int) -> tuple[Array, Array]:
+        seed = seed_of(config.seed, "concepts")
+        return np.arange(count), points_of(self.inputs, config.test_sampling, count, seed)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TableProblem(Problem):
+    runs: Runs
+    test: Runs | None = None
+    family_labels: Array | None = None
+    family_description: str = ""  # such as "blocks of 14 rows"
+
+    @property
+    def about(self) -> About:
+        return About([*self.inputs], self.response, self.runs.target, self.family_description)
+
+    def scenarios(self, config: Config, origin: Origin) -> Iterator[tuple[str, Place]]:
+        yield "all", Place("cv" if self.test is None else "holdout", len(self.runs), 0.0)
+
+    def evidence(
+        self, config: Config, place: Place, picks_points: bool, training: Drawn, test: Drawn
+    ) -> Evidence:
+        return Evidence(self.runs, self.test)
+
+    def concepts(self, config: Config, count: int) -> tuple[Array, Array]:
+        rng = np.random.default_rng(seed_of(config.seed, "concepts"))
+        chosen = self.runs[np.sort(rng.permutation(len(self.runs))[:count])]
+        return chosen.rows, chosen.X
+
+    def families(self) -> Array | None:
+        return self.family_labels

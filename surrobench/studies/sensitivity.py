@@ -1,6 +1,7 @@
 """Sobol indices of each fitted model and of the function itself, and its order of interaction."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,49 +10,62 @@ import pandas as pd
 from surrobench.analysis import interaction, sobol
 from surrobench.analysis.intervals import surrogate_indices
 from surrobench.arrays import Array
-from surrobench.config.schema import Config
+from surrobench.config.schema import Config, SensitivitySettings
+from surrobench.errors import InputError
+from surrobench.inputs import Inputs
 from surrobench.metrics import rms
+from surrobench.runs import Runs
 from surrobench.seeds import seed_of
 from surrobench.studies.fit import Fit
 from surrobench.studies.frames import stacked, standings, table
-from surrobench.studies.problem import FunctionProblem, TableProblem
+from surrobench.studies.problem import Problem
 from surrobench.studies.results import KEY, Results, Series
 
 COLUMNS = ["index", "inputs", "value", "low", "high"]
 ORDER_COLUMNS = ["sum_first", "sum_first_second", "order", "borderline"]
 
 
+def check(config: Config, problem: Problem) -> None:
+    try:
+        sobol.check_varies_alone(_inputs(config, problem))
+    except InputError as error:
+        raise InputError(f"{error}; or give assume_independent: true under sensitivity") from None
+
+
 def measure(fit: Fit) -> dict[str, Any]:
-    settings, problem = fit.config.studies.sensitivity, fit.problem
-    assert settings
+    settings, inputs = _settings(fit.config), _inputs(fit.config, fit.problem)
     if not settings.models:
         return {}
-    seed = seed_of(fit.config.seed, "sobol", fit.replica)
-    if isinstance(problem, FunctionProblem):
-        box = problem.function.bounds
-        return _record(sobol.estimate_indices(fit.model, box, False, seed, settings.samples))
-    assert isinstance(problem, TableProblem)
-    return _record(table_indices(problem, fit.model, problem.box, False, seed))
+    seed = seed_of(fit.config.seed, "sobol", fit.place.replica)
+    if fit.problem.simulator:
+        return _record(sobol.estimate_indices(fit.model, inputs, False, seed, settings.samples))
+    # With no truth to hold them against, their intervals include the model's own uncertainty.
+    return _record(surrogate_indices(fit.model, fit.validation, inputs, False, seed))
 
 
-def table_indices(
-    problem: TableProblem, model: Any, box: Array, second_order: bool, seed: int
-) -> list[sobol.Index]:
-    """With no truth to hold them against, their intervals include the model's own uncertainty."""
-    X, y = problem.target.X, problem.target.y
-    return surrogate_indices(
-        model, X, y, box, problem.categorical, second_order, seed, problem.target.groups
+def truth(config: Config, problem: Problem, design: Runs) -> dict[str, Any]:
+    f, inputs, seed = (
+        problem.simulator,
+        _inputs(config, problem),
+        seed_of(config.seed, "true sobol"),
     )
+    assert f
+    order = interaction.interaction_order(f, inputs, seed)
+    return _record(sobol.estimate_indices(f, inputs, True, seed)) | order._asdict()
 
 
-def truth(config: Config, problem: FunctionProblem, design: Array) -> dict[str, Any]:
-    f, seed = problem.function, seed_of(config.seed, "true sobol")
-    order = interaction.interaction_order(f, f.bounds, seed)
-    return _record(sobol.estimate_indices(f, f.bounds, True, seed)) | order._asdict()
-
-
-def truth_calls(config: Config, problem: FunctionProblem) -> int:
+def truth_calls(config: Config, problem: Problem) -> int:
     return sobol.most_calls(problem.dim) + interaction.most_calls(problem.dim)
+
+
+def _settings(config: Config) -> SensitivitySettings:
+    assert config.studies.sensitivity
+    return config.studies.sensitivity
+
+
+def _inputs(config: Config, problem: Problem) -> Inputs:
+    is_assumed = _settings(config).assume_independent
+    return replace(problem.inputs, correlations=()) if is_assumed else problem.inputs
 
 
 def _record(indices: list[sobol.Index]) -> dict[str, Any]:

@@ -7,43 +7,56 @@ import numpy as np
 import pandas as pd
 
 from surrobench.analysis import spans
-from surrobench.arrays import Array, range_of
+from surrobench.analysis.concepts import uncertain_in
+from surrobench.analysis.intervals import SPAN_INTERVALS, span_intervals
+from surrobench.arrays import Array
 from surrobench.config.schema import Config, SpanSettings
+from surrobench.inputs import Inputs
 from surrobench.metrics import rms
+from surrobench.runs import Runs
+from surrobench.search.landscape import Uncertain
 from surrobench.seeds import seed_of
 from surrobench.studies.fit import Fit
 from surrobench.studies.frames import stacked, standings, table
-from surrobench.studies.problem import FunctionProblem, Problem, TableProblem
+from surrobench.studies.problem import Problem
 from surrobench.studies.results import KEY, Cell, Results, Series
 
 COLUMNS = ["concept", "minimum", "maximum", "span", "optimum_proven", "true_span"]
 
 
+def check(config: Config, problem: Problem) -> None:
+    _uncertain(config, problem, _typical_design(problem))
+
+
 def measure(fit: Fit) -> dict[str, Any]:
-    settings = _settings(fit.config)
-    numbers, concepts, box = _concepts_and_box(fit.config, fit.problem, fit.X)
-    found = spans.find_extremes(
-        *(fit.model, concepts, fit.problem.uncertain, box),
-        *(settings.optimizer, settings.evaluations, fit.seed),
-    )
-    return {
+    settings, problem = _settings(fit.config), fit.problem
+    numbers, concepts = problem.concepts(fit.config, settings.concepts)
+    uncertain = _uncertain(fit.config, problem, fit.runs.X)
+    optimizer = spans.optimizer_named(settings.optimizer, settings.evaluations, fit.seed)
+    found = spans.extremes_of(fit.model, concepts, uncertain, optimizer, problem.inputs)
+    record = {
         "concept": numbers,
         "minimum": found.minimum,
         "maximum": found.maximum,
         "proven": found.proven,
     }
+    if problem.simulator:
+        return record
+    # With no truth to hold them against, spans get intervals.
+    return record | span_intervals(fit.model, fit.validation, concepts, uncertain, found, fit.seed)
 
 
-def truth(config: Config, problem: FunctionProblem, design: Array) -> dict[str, Any]:
-    _, concepts, box = _concepts_and_box(config, problem, design)
-    seed = seed_of(config.seed, "true span")
-    return {
-        "span": spans.true_extremes(problem.function, concepts, problem.uncertain, box, seed).span
-    }
+def truth(config: Config, problem: Problem, design: Runs) -> dict[str, Any]:
+    assert problem.simulator
+    _, concepts = problem.concepts(config, _settings(config).concepts)
+    uncertain = _uncertain(config, problem, design.X)
+    optimizer = spans.exhaustive(seed_of(config.seed, "true span"))
+    return {"span": spans.extremes_of(problem.simulator, concepts, uncertain, optimizer).span}
 
 
-def truth_calls(config: Config, problem: FunctionProblem) -> int:
-    return spans.most_calls(_settings(config).concepts, len(problem.uncertain))
+def truth_calls(config: Config, problem: Problem) -> int:
+    uncertain = _uncertain(config, problem, _typical_design(problem))
+    return spans.most_calls(_settings(config).concepts, uncertain)
 
 
 def _settings(config: Config) -> SpanSettings:
@@ -51,27 +64,28 @@ def _settings(config: Config) -> SpanSettings:
     return config.studies.span
 
 
-def _concepts_and_box(config: Config, problem: Problem, X: Array) -> tuple[Array, Array, Array]:
-    """The concepts' numbers, their rows, and the bounds of the uncertain inputs."""
-    settings, seed = _settings(config), seed_of(config.seed, "concepts")
-    uncertain = list(problem.uncertain)
-    if isinstance(problem, FunctionProblem):
-        box = range_of(X) if settings.box == "data" else problem.function.bounds
-        concepts = problem.points(config.test_sampling, settings.concepts, seed)
-        return np.arange(len(concepts)), concepts, box[uncertain]
-    assert isinstance(problem, TableProblem)
-    rows = np.sort(np.random.default_rng(seed).permutation(len(X))[: settings.concepts])
-    return problem.target.rows[rows], X[rows], range_of(X)[uncertain]
+def _uncertain(config: Config, problem: Problem, design: Array) -> Uncertain:
+    inputs = problem.inputs
+    if _settings(config).box == "data":
+        seen = Inputs.of_columns(design, inputs).variables
+        inputs = inputs.having({x: seen[x] for x in inputs if inputs.variables[x].count == np.inf})
+    return uncertain_in(inputs, problem.uncertain)
+
+
+def _typical_design(problem: Problem) -> Array:
+    return problem.inputs.from_unit(np.outer([0.25, 0.75], np.ones(problem.dim)))
 
 
 def tabulate(results: Results) -> dict[str, pd.DataFrame]:
     series = results.series
     summary = table([*KEY, "span_mean", "span_rmse", "relative"], map(_summary, series))
     relative = summary.pop("relative")
-    blocks = (((*s.row.key, c.replica), _columns(c)) for s in series for c in s.done)
+    cells = [(s.row.key, cell) for s in series for cell in s.done]
+    intervals = SPAN_INTERVALS * any(SPAN_INTERVALS[0] in c.record["span"] for _, c in cells)
+    blocks = (((*key, c.replica), _columns(c) + _optional(c, intervals)) for key, c in cells)
     return {
         "span": standings(summary, "span_rmse", relative, [s.failed for s in series]),
-        "span_concepts": stacked([*KEY, "replica"], COLUMNS, blocks),
+        "span_concepts": stacked([*KEY, "replica"], COLUMNS + intervals, blocks),
     }
 
 
@@ -87,6 +101,11 @@ def _columns(cell: Cell) -> list[Array]:
     span = found["maximum"] - found["minimum"]
     true = cell.truth["span"]["span"] if "span" in cell.truth else np.full(len(span), np.nan)
     return [found["concept"], found["minimum"], found["maximum"], span, found["proven"], true]
+
+
+def _optional(cell: Cell, names: list[str]) -> list[Array]:
+    found = cell.record["span"]
+    return [found.get(name, np.full(len(found["concept"]), np.nan)) for name in names]
 
 
 def _summary(series: Series) -> tuple[Any, ...]:

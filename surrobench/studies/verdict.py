@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 
 from surrobench.arrays import Array
+from surrobench.limits import FEWEST_ROWS
 from surrobench.metrics import errors
-from surrobench.models import FEWEST_ROWS
-from surrobench.models.recipe import predict_folds
+from surrobench.runs import Runs
 from surrobench.seeds import seed_of
-from surrobench.studies.fit import Fit, folds_of
+from surrobench.studies.fit import Fit
 from surrobench.studies.frames import stacked, table
 from surrobench.studies.pairs import difference
-from surrobench.studies.problem import TableProblem
 from surrobench.studies.results import KEY, About, Results, Series, by_scenario
-from surrobench.validation.ranks import EXACT, LEVEL, holm, rank
+from surrobench.validation.choice import best_first
+from surrobench.validation.cross_validation import CrossValidation, Predicts, predictions
+from surrobench.validation.ranks import EXACT, LEVEL, holm
 
 SHARES = (0.25, 0.5)  # of the training rows, for the learning curve
 WORTHWHILE_GAIN = 0.1  # of the error, from twice the rows
@@ -26,30 +27,32 @@ NO_SKILL = 0.9  # an NRMSE that differs from the mean's only by chance
 
 
 def measure(fit: Fit) -> dict[str, Any]:
-    if fit.replica > 0 or not isinstance(fit.problem, TableProblem):
+    if fit.place.replica > 0 or fit.problem.simulator:
         return {}
-    target = fit.problem.target
-    truth, predicted = fit.held_out
-    trainings = [np.ones(len(fit.y), dtype=bool)] if fit.test else [~fold for fold in fit.folds]
+    runs, (truth, predicted) = fit.runs, fit.held_out
+    whole = np.ones(len(runs), dtype=bool)
+    trainings = [whole] if fit.test else [~fold for fold in fit.validation.folds]
     curve = [(np.mean([rows.sum() for rows in trainings]), errors(truth, predicted)["nrmse"])]
-    turns = np.random.default_rng(seed_of(fit.config.seed, "curve")).random(len(fit.y))
-    turns = turns[np.unique(target.groups, return_inverse=True)[1]]
+    turns = np.random.default_rng(seed_of(fit.config.seed, "curve")).random(len(runs))[runs.groups]
     for share in reversed(SHARES):
         kept = turns <= np.quantile(turns, share)
         sizes = [(rows & kept).sum() for rows in trainings]
         if min(sizes) > FEWEST_ROWS:
             curve.insert(0, (np.mean(sizes), errors(truth, _predict_from(fit, kept))["nrmse"]))
     record: dict[str, Any] = dict(zip(["rows", "nrmse"], np.array(curve).T, strict=True))
-    if target.families is not None:
-        folds = folds_of(target.families, fit.config, 0)
-        record["family_nrmse"] = errors(fit.y, predict_folds(fit.refit, fit.X, folds))["nrmse"]
+    if (families := fit.problem.families()) is not None:
+        by_family = CrossValidation(fit.refit, runs, fit.folds_of(families))
+        record["family_nrmse"] = errors(runs.y, by_family.predicted)["nrmse"]
     return record
 
 
 def _predict_from(fit: Fit, kept: Array) -> Array:
+    def refit(runs: Runs) -> Predicts:
+        return fit.refit(runs[np.isin(runs.rows, fit.runs.rows[kept])])
+
     if fit.test:
-        return fit.refit(kept).predict(fit.test[0])
-    return predict_folds(lambda rows: fit.refit(rows & kept), fit.X, fit.folds)
+        return predictions(refit(fit.runs), fit.test)
+    return CrossValidation(refit, fit.runs, fit.validation.folds).predicted
 
 
 @dataclass
@@ -96,10 +99,8 @@ def _judge(models: list[Series], about: About, threshold: float) -> Verdict:
     models = [s for s in models if s.done]
     if not models:
         return verdict
-    ranks = rank(
-        np.array([s.mean("accuracy", "rmse") for s in models]), np.array([s.failed for s in models])
-    )
-    best, *others = (models[i] for i in np.argsort(ranks, kind="stable"))
+    standings = [(s.failed, s.mean("accuracy", "rmse")) for s in models]
+    best, *others = (models[at] for at in best_first(standings))
     verdict.best_model, verdict.tied = best.row.model, ", ".join(_tied(best, others))
     verdict.rmse, verdict.nrmse = best.mean("accuracy", "rmse"), best.mean("accuracy", "nrmse")
     verdict.good_enough = verdict.nrmse <= threshold or verdict.rmse == 0

@@ -1,5 +1,7 @@
 """A user's table, read, audited and made ready to fit."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,86 +9,107 @@ import pandas as pd
 
 from surrobench.arrays import Array
 from surrobench.config.schema import DatasetSpec
-from surrobench.errors import InputError
+from surrobench.errors import InputError, OutputsAmongInputs
+from surrobench.inputs import Inputs
+from surrobench.inputs.notation import assignments
+from surrobench.inputs.variables import Variable
+from surrobench.limits import FEWEST_ROWS
+from surrobench.runs import Runs
 from surrobench.tables.audit.columns import Columns, choose_inputs, is_label
 from surrobench.tables.audit.dependence import dependent_sets
 from surrobench.tables.audit.families import labels_of, united
-from surrobench.tables.audit.outputs import OutputsAmongInputs, find_outputs
-from surrobench.tables.audit.rows import Kinship, relate_rows
+from surrobench.tables.audit.outputs import find_outputs
+from surrobench.tables.audit.rows import relate_rows
+from surrobench.tables.frames import table_of
 from surrobench.tables.join import join_tables
 from surrobench.tables.lookup import lines_of, place_of, source_of
-from surrobench.tables.reader import read_table
-from surrobench.tables.target import Target
-from surrobench.tables.values import (
-    column_in,
-    encode_inputs,
-    labels_in,
-    numbers_in,
-)
+from surrobench.tables.values import column_in, encode_inputs, labels_in, numbers_in
 from surrobench.wording import counted, listed
-
-__all__ = ["Dataset", "OutputsAmongInputs", "Target", "encode_inputs", "load_dataset"]
-
-FEWEST_GROUPS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     frame: pd.DataFrame  # as read and joined
-    inputs: tuple[str, ...]
-    levels: dict[str, tuple[str, ...]]  # of each categorical input; X holds positions in these
-    uncertain: tuple[str, ...]
-    targets: list[Target]
+    runs: Runs  # the rows that gave any target
+    test: Runs | None
+    uncertain: dict[str, Variable | None]
+    families: Array | None  # a label for each run, where the audit found that they come so
+    family_description: str
     findings: list[str]
     dependent: list[tuple[str, ...]]  # sets of inputs that determine each other
 
     @property
-    def categorical(self) -> tuple[int, ...]:
-        return tuple(at for at, name in enumerate(self.inputs) if name in self.levels)
+    def inputs(self) -> Inputs:
+        return self.runs.inputs
 
-    @property
-    def constants(self) -> dict[str, float]:
-        """The numbers that never varied, of whose effect a model can know nothing."""
-        targets = {target.name for target in self.targets}
-        numbers = self.frame.select_dtypes("number")
-        fixed = (name for name in numbers if name not in targets and numbers[name].nunique() == 1)
-        return {name: float(numbers[name].max()) for name in fixed}
+    def runs_for(self, target: str) -> Runs:
+        """Those that gave it, with the inputs' ranges among them."""
+        runs = self.runs.only(target)
+        own = Inputs.of_columns(runs.X, self.inputs, self.inputs.labels)
+        return replace(runs, inputs=replace(own, constants=self.inputs.constants))
+
+    def whole_rows(self) -> Array:
+        """The positions of the rows that have all their inputs, though they may have failed."""
+        is_whole = np.zeros(len(self.frame), dtype=bool)
+        is_whole[self.runs.rows] = True
+        for row in np.flatnonzero(~is_whole):
+            with suppress(InputError):
+                encode_inputs(self.frame.iloc[[row]], self.inputs, self.inputs.labels, "")
+                is_whole[row] = True
+        return np.flatnonzero(is_whole)
 
 
-def load_dataset(spec: DatasetSpec) -> Dataset:
+def load_dataset(spec: DatasetSpec, frames: Mapping[str, pd.DataFrame] | None = None) -> Dataset:
+    """`frames` stand in for the paths that are their keys."""
     if [spec.path, spec.join, spec.test].count("-") > 1:
         raise InputError("only one table can come from standard input")
-    frame = read_table(spec.path)
-    if spec.join:
-        frame = join_tables(frame, read_table(spec.join))
+
+    def read(path: str) -> pd.DataFrame:
+        return table_of((frames or {}).get(path, path), spec.encoding)
+
+    frame = join_tables(read(spec.path), read(spec.join)) if spec.join else read(spec.path)
+    varied = assignments(spec.uncertain, frame.columns)
+    uncertain = {column_in(frame, typed): variable for typed, variable in varied.items()}
     spec = _with_exact_names(spec, frame)
     Y, failures = _outputs(frame, spec.targets)
     for name, y in zip(spec.targets, Y.T, strict=True):
         _check_enough(frame, name, np.isfinite(y).sum(), "row")
     # A run that gave no output at all may also lack inputs, or be alone in saying "crashed".
-    alive = np.isfinite(Y).any(axis=1)
-    runs, Y = frame[alive], Y[alive]
-    columns = _inputs(runs, spec, Y)
-    uncertain = _checked_uncertain(spec, columns)
-    kinship = relate_rows(columns, _given_groups(runs, spec), np.flatnonzero(alive))
-    targets = [
-        _target(runs, name, columns.X, y, kinship)
-        for name, y in zip(spec.targets, Y.T, strict=True)
-    ]
+    alive = np.flatnonzero(np.isfinite(Y).any(axis=1))
+    columns = _inputs(frame.iloc[alive], spec, Y[alive])
+    _check_uncertain(uncertain, spec, columns)
+    kinship = relate_rows(columns, _given_groups(frame.iloc[alive], spec), alive)
+    inputs = Inputs.of_columns(columns.X, columns.inputs, columns.levels)
+    inputs = replace(inputs, constants=_constants(frame, spec))
+    outputs = dict(zip(spec.targets, Y[alive].T, strict=True))
+    runs, test = Runs(inputs, columns.X, outputs, kinship.groups, alive), None
+    for name in spec.targets:
+        _check_enough(frame, name, runs.only(name).groups.max() + 1, "distinct run or group")
     if spec.test:
-        targets, test_failures = _with_test(targets, read_table(spec.test), columns)
+        test, test_failures = _test_runs(read(spec.test), runs)
         failures += test_failures
-    sets = dependent_sets(columns.X, columns.categorical)
-    dependent = [tuple(columns.inputs[at] for at in members) for members in sets]
+    dependent = dependent_inputs(runs)
     findings = [*_column_findings(columns, dependent), *failures, *kinship.notes]
-    inputs = tuple(columns.inputs)
-    return Dataset(frame, inputs, columns.levels, uncertain, targets, findings, dependent)
+    families = kinship.families, kinship.description
+    return Dataset(frame, runs, test, uncertain, *families, findings, dependent)
+
+
+def dependent_inputs(runs: Runs) -> list[tuple[str, ...]]:
+    sets = dependent_sets(runs.X, runs.inputs.categorical)
+    return [tuple(runs.inputs[at] for at in members) for members in sets]
+
+
+def _constants(frame: pd.DataFrame, spec: DatasetSpec) -> dict[str, float | str]:
+    """The numbers that never varied, of whose effect a model can know nothing."""
+    numbers = frame.select_dtypes("number")
+    fixed = (name for name in numbers if name not in spec.targets and numbers[name].nunique() == 1)
+    return {name: float(numbers[name].max()) for name in fixed}
 
 
 def _with_exact_names(spec: DatasetSpec, frame: pd.DataFrame) -> DatasetSpec:
     names = {
         role: list(dict.fromkeys(column_in(frame, typed) for typed in getattr(spec, role)))
-        for role in ("targets", "inputs", "ignore", "uncertain", "categorical", "groups")
+        for role in ("targets", "inputs", "ignore", "categorical", "groups")
     }
     if not names["targets"]:
         raise InputError(f"{frame.attrs['source']}: name a target; the columns are {listed(frame)}")
@@ -138,14 +161,10 @@ def _inputs(runs: pd.DataFrame, spec: DatasetSpec, Y: Array) -> Columns:
     return columns
 
 
-def _checked_uncertain(spec: DatasetSpec, columns: Columns) -> tuple[str, ...]:
-    for name in spec.uncertain:
-        if name in columns.levels:
-            raise InputError(f"{name!r} cannot be uncertain: it is categorical, so has no range")
-        if name not in columns.inputs:
-            reason = columns.aside.get(name, "a target" if name in spec.targets else "not an input")
-            raise InputError(f"{name!r} cannot be uncertain: it is {reason}")
-    return tuple(spec.uncertain)
+def _check_uncertain(uncertain: Mapping[str, object], spec: DatasetSpec, columns: Columns) -> None:
+    for name in (name for name in uncertain if name not in columns.inputs):
+        reason = columns.aside.get(name, "a target" if name in spec.targets else "not an input")
+        raise InputError(f"{name!r} cannot be uncertain: it is {reason}")
 
 
 def _given_groups(runs: pd.DataFrame, spec: DatasetSpec) -> Array | None:
@@ -161,44 +180,29 @@ def _given_groups(runs: pd.DataFrame, spec: DatasetSpec) -> Array | None:
     return given
 
 
-def _target(runs: pd.DataFrame, name: str, X: Array, y: Array, kinship: Kinship) -> Target:
-    ran = np.isfinite(y)
-    groups = np.unique(kinship.groups[ran], return_inverse=True)[1]
-    _check_enough(runs, name, groups.max() + 1, "distinct run or group")
-    target = Target(name, np.ascontiguousarray(X[ran]), y[ran], runs.index.to_numpy()[ran], groups)
-    if kinship.families is not None:
-        families = np.unique(kinship.families[ran], return_inverse=True)[1]
-        if families.max() + 1 >= FEWEST_GROUPS:
-            return replace(target, families=families, family_description=kinship.description)
-    return target
-
-
 def _check_enough(frame: pd.DataFrame, target: str, count: int, unit: str) -> None:
-    if count < FEWEST_GROUPS:
+    if count < FEWEST_ROWS:
         raise InputError(
             f"{frame.attrs['source']}: too few rows: {target!r} has a value for only "
-            f"{counted(count, unit)}, and at least {FEWEST_GROUPS} are needed"
+            f"{counted(count, unit)}, and at least {FEWEST_ROWS} are needed"
         )
 
 
-def _with_test(
-    targets: list[Target], test: pd.DataFrame, columns: Columns
-) -> tuple[list[Target], list[str]]:
-    Y, failures = _outputs(test, [target.name for target in targets])
-    alive = np.isfinite(Y).any(axis=1)
-    X, tested = encode_inputs(test[alive], columns.inputs, columns.levels, ""), []
-    for target, y in zip(targets, Y[alive].T, strict=True):
-        ran = np.isfinite(y)
-        if not ran.any():
-            raise InputError(f"{test.attrs['source']}: {target.name!r} has no value in any row")
-        tested.append(replace(target, X_test=X[ran], y_test=y[ran]))
-    labels = labels_of(np.vstack([columns.X, X]))
-    if seen := np.isin(labels[len(columns.X) :], labels[: len(columns.X)]).sum():
+def _test_runs(table: pd.DataFrame, training: Runs) -> tuple[Runs, list[str]]:
+    Y, failures = _outputs(table, list(training.outputs))
+    alive, inputs = np.isfinite(Y).any(axis=1), training.inputs
+    X = encode_inputs(table[alive], inputs, inputs.labels, "")
+    test = Runs.of(inputs, X, dict(zip(training.outputs, Y[alive].T, strict=True)))
+    for name, y in test.outputs.items():
+        if not np.isfinite(y).any():
+            raise InputError(f"{table.attrs['source']}: {name!r} has no value in any row")
+    labels = labels_of(np.vstack([training.X, X]))
+    if seen := np.isin(labels[len(training) :], labels[: len(training)]).sum():
         failures.append(
             f"The test table repeats training runs in {counted(seen, 'row')}, which flatters "
             "every model."
         )
-    return tested, failures
+    return test, failures
 
 
 def _column_findings(columns: Columns, dependent: list[tuple[str, ...]]) -> list[str]:

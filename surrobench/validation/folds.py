@@ -14,4 +14,4 @@ def assign_folds(groups: Array, folds: int, seed: int) -> Array:
 def held_out(groups: Array, folds: int, seed: int) -> list[Array]:
     """For each fold, a mask of its rows."""
     fold_of = assign_folds(groups, folds, seed)
-    return [fold_of == fold for fold in range(fold_of.max() + 1)]
+    return [fold_of == fold for fold in range(fold_of.max(initial=-1) + 1)]

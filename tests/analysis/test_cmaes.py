@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from surrobench.inputs.variables import Range
 from surrobench.search import cmaes
 from surrobench.search.landscape import Landscapes
 
@@ -21,7 +22,7 @@ def reference(n, seed=0):
 
 
 def unit_landscape(f, n):
-    return Landscapes(f, np.zeros((1, n)), np.ones(1), np.arange(n), np.array([[0.0, 1.0]] * n))
+    return Landscapes(f, np.zeros((1, n)), np.ones(1), dict.fromkeys(range(n), Range(0.0, 1.0)))
 
 
 @pytest.mark.parametrize("n", [4, 10, 30])

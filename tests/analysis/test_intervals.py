@@ -1,14 +1,15 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import BaseEstimator
 
 import surrobench as sb
 from benchmarks.check_sobol import against, known_indices
-from benchmarks.check_spans import interval_trials, noisy_fit
-from surrobench.analysis.heldout import hold_out
-from surrobench.analysis.intervals import span_intervals, surrogate_indices
+from benchmarks.check_spans import interval_trials, intervals_for, noisy_fit, validated
+from surrobench.analysis.intervals import surrogate_indices
 from surrobench.analysis.posterior import PosteriorErrors, calibration
 from surrobench.analysis.spans import find_extremes
+from surrobench.inputs import Inputs
 
 pytestmark = pytest.mark.filterwarnings("error")
 both_routes = pytest.mark.parametrize("name", ["krg-ga", "rbf-sp"])
@@ -18,13 +19,13 @@ ISHIGAMI = sb.get_function("ishigami")
 def intervals_of(model, X, y, bounds, **options):
     problem = X[:4], [0], [bounds]
     found = find_extremes(model, *problem)
-    return found, span_intervals(model, X, y, *problem, found, **options)
+    return found, intervals_for(model, X, y, problem, found, **options)
 
 
 @pytest.mark.parametrize(("name", "widest"), [("krg-ga", 3), ("rbf-sp", 6)])
 def test_span_intervals_hold_the_truth_and_stay_narrow(name, widest):
     functions = map(sb.get_function, ["hs5", "branin", "ishigami"])
-    trials = pd.concat(trial for f in functions for trial in interval_trials(name, f, seeds=1))
+    trials = pd.concat(trial for f in functions for trial in interval_trials(name, f, seeds=3))
     assert (trials[["span", "minimum", "maximum"]].mean() >= 0.85).all()
     each = trials.groupby("function")
     assert (each["width"].median() / each["error"].quantile(0.95)).median() < widest
@@ -66,7 +67,7 @@ def test_intervals_hold_the_estimate_and_follow_seed_and_units(name):
 def test_concepts_that_differ_only_in_uncertain_inputs_share_an_interval():
     model, X, y = noisy_fit("krg-ga", ISHIGAMI, 40, 0.05, 0)
     problem = [[0, 2, 2], [1, 1, 1], [3, 2, 2]], [0], [[-3, 3]]
-    high = span_intervals(model, X, y, *problem, find_extremes(model, *problem))["maximum_high"]
+    high = intervals_for(model, X, y, problem, find_extremes(model, *problem))["maximum_high"]
     assert high[0] == high[2] != high[1]
 
 
@@ -75,7 +76,8 @@ def test_a_constant_output(name):
     X, y = sb.sample("lhs", 12, 2, 0), np.full(12, 5.0)
     model = sb.make_model(name).fit(X, y)
     assert not intervals_of(model, X, y, [0, 1])[1]["span_high"].any()
-    assert np.isnan([index[2:] for index in surrogate_indices(model, X, y, [[0, 1]] * 2)]).all()
+    indices = surrogate_indices(model, validated(model, X, y), model.inputs_)
+    assert np.isnan([index[2:] for index in indices]).all()
 
 
 @both_routes
@@ -88,7 +90,7 @@ def test_too_few_rows_leave_the_intervals_undefined(name):
 @both_routes
 def test_index_intervals_cover_the_surrogates_error(name):
     fits = (noisy_fit(name, ISHIGAMI, 120, 0.05, seed) for seed in range(4))
-    runs = (surrogate_indices(*fit, ISHIGAMI.bounds) for fit in fits)
+    runs = (surrogate_indices(fit[0], validated(*fit), ISHIGAMI.inputs) for fit in fits)
     found = pd.concat(against(indices, known_indices("ishigami")) for indices in runs)
     assert found["error"].max() > 0.02  # which sampling error alone would not explain
     assert found["held"].mean() >= 0.85
@@ -100,7 +102,8 @@ def test_a_categorical_input_gets_its_share(name):
     X = np.column_stack([sb.sample("lhs", 45, 1, 0), np.arange(45) % 3])
     y = 4 * X[:, 0] + np.array([1.0, -1.0, 0.0])[X[:, 1].astype(int)]
     model = sb.make_model(name).fit(X, y, categorical=[1])
-    indices = surrogate_indices(model, X, y, [[0, 1], [-0.5, 2.5]], [1], second_order=False)
+    inputs = Inputs.of_columns(np.eye(2), labels={"x2": "abc"})
+    indices = surrogate_indices(model, validated(model, X, y, categorical=[1]), inputs, False)
     for index, share in zip(indices, [2 / 3, 1 / 3] * 2, strict=True):
         assert share - 0.1 < index.low < share < index.high < share + 0.1
 
@@ -108,15 +111,16 @@ def test_a_categorical_input_gets_its_share(name):
 def test_draws_have_the_models_covariance():
     model, X, y = noisy_fit("krg-ga", ISHIGAMI, 40, 0.05, 0)
     points, anchors = np.split(sb.sample("random", 70, 3, 1) * 6 - 3, [6])
-    errors = PosteriorErrors(model, hold_out(model, X, y, (), None, 0), 20_000, 0, anchors)
+    errors = PosteriorErrors(model, validated(model, X, y), 20_000, 0, anchors)
     expected = errors.scale**2 * model.covariance(points, points)
     np.testing.assert_allclose(np.cov(errors(points[None])[0]), expected, atol=expected.max() / 20)
 
 
 def test_a_model_that_is_too_sure_is_corrected():
-    class TooSure:
-        def fit(self, X, y):
+    class TooSure(BaseEstimator):
+        def fit(self, X, y, categorical):
             self.known = dict(zip(X[:, 0], y, strict=True))
+            return self
 
         def predict(self, X):
             return np.array([self.known.get(x, 0.0) for x in X[:, 0]])
@@ -125,11 +129,5 @@ def test_a_model_that_is_too_sure_is_corrected():
             return np.diag([float(x not in self.known) for x in A[:, 0]])
 
     X, y = sb.sample("lhs", 200, 1, 0), 4 * np.random.default_rng(0).standard_normal(200)
-    scale, noise_share = calibration(hold_out(TooSure(), X, y, (), None, 0))
+    scale, noise_share = calibration(validated(TooSure(), X, y))
     assert (scale, noise_share) == pytest.approx((4, 0), rel=0.15)
-
-
-def test_groups_are_held_out_whole():
-    X, groups = sb.sample("lhs", 30, 2, 0), np.arange(30) // 5
-    fold = hold_out(sb.make_model("linear"), X, X[:, 0], (), groups, 0).fold
-    assert (np.ptp(fold.reshape(6, 5), axis=1) == 0).all()

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LinearRegression
 
 import surrobench as sb
-from benchmarks.check_spans import points_in, shortfall
+from benchmarks.check_spans import points_in, shortfall, true_extremes
 from surrobench import arrays
-from surrobench.analysis.spans import find_extremes, most_calls, true_extremes
+from surrobench.analysis.spans import find_extremes, most_calls
 from surrobench.errors import InputError
 
 both_optimizers = pytest.mark.parametrize("optimizer", ["auto", "cmaes"])
@@ -55,8 +55,8 @@ def test_equal_bounds_fix_an_input(optimizer):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"bounds": [[2, 1]]}, "lower bound of x2"),
-        ({"bounds": [[0, np.inf]]}, "bounds of x2 must be finite"),
+        ({"bounds": [[2, 1]]}, "x2: the lower bound 2"),
+        ({"bounds": [[0, np.inf]]}, "x2: expected a finite number"),
         ({"bounds": [[0, 1], [0, 1]]}, "2 pair"),
         ({"bounds": [[0, 1, 2]]}, "low, high"),
         ({"uncertain": [2]}, "position 0 to 1"),
@@ -71,7 +71,7 @@ def test_equal_bounds_fix_an_input(optimizer):
         ({"seed": -1}, "seed"),
         ({"model": sb.get_function("ishigami")}, "3 input"),
         ({"model": lambda X: X}, "one value for each"),
-        ({"model": lambda X: np.log(X[:, 1] - 0.5)}, r"nan at x1=1\.0, x2=0\.\d"),
+        ({"model": lambda X: np.log(X[:, 1] - 0.5)}, r"NaN at x1=1\.0, x2=0\.\d"),
     ],
 )
 def test_bad_input_is_named(change, message):
@@ -143,7 +143,12 @@ def test_the_truth_finds_the_extremes_among_ripples():
 def test_the_truth_keeps_to_its_bound_in_few_calls():
     f, sizes = sb.get_function("ackley"), []
     true_extremes(lambda X: sizes.append(len(X)) or f(X), points_in(f, 9, 0), [0, 1], f.bounds[:2])
-    assert 0 < min(sizes) <= sum(sizes) <= most_calls(9, 2)
+    assert (
+        0
+        < min(sizes)
+        <= sum(sizes)
+        <= most_calls(9, dict.fromkeys([0, 1], f.inputs.variables["x1"]))
+    )
     assert len(sizes) < 500
 
 

@@ -93,9 +93,13 @@ def test_three_rows_are_too_few_to_cross_validate(tmp_path):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("span -u T --bounds T=2:1", "lower bound of T"),
+        ("span -u T --bounds T=2:1", "T: the lower bound 2"),
         ("span -u T --bounds idle=0:1", "'idle' is not uncertain"),
-        ("span -u alloy", "categorical"),
+        ("span -u alloy=0:1", "categorical"),
+        ("span -u alloy=stel", "did you mean 'steel'"),
+        ("span -u T=normal(25,1)", "no least or no greatest"),
+        ("span -u T=+-1 --bounds T=1:2", "given twice"),
+        ("sobol --bounds T=+-1", "varies about a concept"),
         ("span -u Temp", "Temp"),
         ("sobol --model rbf-hdmr", "needs a function to call"),
         ("fit --save runs.csv", "would be lost"),

@@ -8,11 +8,14 @@ from hypothesis import strategies as st
 
 from surrobench.config import load_config
 from surrobench.errors import InputError
-from surrobench.runner.plan import make_plan, points_in
+from surrobench.runner.plan import make_plan
+from surrobench.studies.samples import points_in
 from tests.commands import surrobench
 
 HS1 = "functions: hs1\n"
 FORMULA = "functions: {name: f, inputs: {a: [0, 1]}, formula: '%s'}"
+OWN = "functions: {name: f, formula: F, inputs: {%s}}"
+CORRELATED = "functions: {name: hs1, correlations: [[x1, x2, %s]]}"
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(60))
 
 
@@ -66,6 +69,14 @@ def plan_of(text, folder):
         (FORMULA % "a.T", "may not hold a.T"),
         (FORMULA % "open(a)", "unknown function 'open'"),
         (FORMULA % "a +", "cannot read the formula"),
+        (OWN % "F: normal(5, 1)", r"inputs.1\): say how it varies; put quotes"),
+        (OWN % "F: +-0.1", "inputs.F: give its range here"),
+        (OWN % "F: 'Al,Ti'", "F is categorical; use it in a formula as"),
+        (OWN % "F: 'normal(5, 1)'" + "\nstudies: span", "F has no least or no greatest value"),
+        (OWN % "F: 2..8" + "\nmodels: krg-hdmr", "only inputs that are plain ranges"),
+        ("functions: {name: hs1, uncertain: x1=a}\nstudies: span", "x1 holds numbers"),
+        (CORRELATED % 1.5, "between -1 and 1"),
+        (CORRELATED % 0.5 + "\nstudies: sensitivity", "x1 and x2 are correlated"),
         ("a: &a [*a]", "an alias holds itself"),
     ],
 )
@@ -105,16 +116,16 @@ def test_it_is_refused_before_any_work_and_under_a_memory_cap(tmp_path, text, me
 def test_yaml_is_read_as_people_mean_it(tmp_path):
     text = "functions: {name: 007, formula: no*on, inputs: {no: [1e-3, 2E3], on: [0, 1]}}\n"
     (problem,) = plan_of(text + "models: linear", tmp_path).problems
-    assert (problem.label, problem.inputs) == ("007", ("no", "on"))
-    assert problem.function.bounds.tolist() == [[0.001, 2000], [0, 1]]
+    assert (problem.label, problem.inputs.names) == ("007", ("no", "on"))
+    assert problem.inputs.bounds.tolist() == [[0.001, 2000], [0, 1]]
 
 
 def test_sizes_labels_and_default_uncertain_inputs(tmp_path):
     assert [points_in(size, 10) for size in ("small", "large", "410", "7d")] == [100, 200, 410, 70]
     assert points_in("large", 20) == 693
     text = "functions: [ishigami, {name: rosenbrock, dim: 20}]\nmodels: linear"
-    found = {problem.label: problem.uncertain for problem in plan_of(text, tmp_path).problems}
-    assert found == {"ishigami": (0, 1), "rosenbrock-20d": (0, 1, 2, 3)}
+    found = {problem.label: [*problem.uncertain] for problem in plan_of(text, tmp_path).problems}
+    assert found == {"ishigami": ["x1", "x2"], "rosenbrock-20d": ["x1", "x2", "x3", "x4"]}
 
 
 def test_a_mistyped_name_is_found_without_loading_scikit_learn():

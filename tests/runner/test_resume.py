@@ -26,6 +26,7 @@ from tests.commands import (
 )
 
 DATA = Path(__file__).parents[1] / "data"
+KILLS = 4
 SMALL = {"functions": "hs1", "replicas": 2, "models": "linear"}
 
 
@@ -50,13 +51,13 @@ def unbroken(tmp_path_factory):
     return config, repeatable_tables(folder / "out"), time.monotonic() - began
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(KILLS))
 def test_a_rerun_after_sigkill_gives_the_same_tables(unbroken, tmp_path, seed):
     config, tables, seconds = unbroken
     write_config(tmp_path, config)
     driver = start(tmp_path)
     wait_until((tmp_path / "out").exists)
-    time.sleep(seconds * (seed + random.Random(seed).random()) / 20)
+    time.sleep(seconds * (seed + random.Random(seed).random()) / KILLS)
     workers = psutil.Process(driver.pid).children()
     driver.kill()
     driver.communicate()

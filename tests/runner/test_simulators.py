@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from surrobench.errors import InputError
+from surrobench.inputs import Inputs
 from surrobench.simulators.formula import parse_formula
 from surrobench.simulators.programs import Command
 from tests.commands import lines_in, run_config
@@ -28,6 +29,10 @@ for row in csv.DictReader(sys.stdin):
     print(row["a"], row["b"], FACTOR * float(row["a"]) * float(row["b"]), sep=",")
     print("point", file=open("calls.log", "a"))
 """
+
+
+def named(*names):
+    return Inputs.of_box(np.array([[0.0, 1.0]] * len(names)), names)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +88,7 @@ def test_a_function_that_is_nan_fails_its_cells_naming_a_point(tmp_path):
     run_config(tmp_path, {"functions": [root, "hs1"], "replicas": 1, "models": "linear"}, status=1)
     runs = pd.read_csv(tmp_path / "out" / "runs.csv")
     assert runs.status.tolist() == ["ok", "failed"]
-    assert "root is nan at a=-0." in runs.message[1]
+    assert "root is NaN at a=-0." in runs.message[1]
 
 
 @pytest.mark.parametrize(
@@ -97,13 +102,13 @@ def test_a_function_that_is_nan_fails_its_cells_naming_a_point(tmp_path):
 )
 def test_a_commands_trouble_is_named(tmp_path, script, message):
     with pytest.raises(InputError, match=message):
-        Command((sys.executable, "-c", script), ("a",), str(tmp_path))(np.zeros((2, 1)))
+        Command((sys.executable, "-c", script), named("a"), str(tmp_path))(np.zeros((2, 1)))
 
 
 def test_formulas_are_numpys_arithmetic():
     a, e = np.array([[0.5, 2.0], [3.0, -1.0]])
-    formula = parse_formula("-a**2 + max(a, e, 1) * ln(pi) + (a < 1) + (e > 0)", ("a", "e"))
+    formula = parse_formula("-a**2 + max(a, e, 1) * ln(pi) + (a < 1) + (e > 0)", named("a", "e"))
     expected = -(a**2) + np.array([3, 2]) * np.log(np.pi) + [2, 0]
     np.testing.assert_allclose(formula(np.column_stack([a, e])), expected)
     with np.errstate(over="ignore"):
-        assert np.isinf(parse_formula("9**9**9**9", ("a",))(np.zeros((1, 1)))).all()
+        assert np.isinf(parse_formula("9**9**9**9", named("a"))(np.zeros((1, 1)))).all()

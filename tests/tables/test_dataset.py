@@ -10,8 +10,9 @@ from scipy.stats import qmc
 
 from benchmarks.audit_rates import DESIGNS, audit, responses, table_of
 from surrobench.config.schema import DatasetSpec
-from surrobench.errors import InputError
-from surrobench.tables.dataset import OutputsAmongInputs, encode_inputs, load_dataset
+from surrobench.errors import InputError, OutputsAmongInputs
+from surrobench.tables.dataset import load_dataset
+from surrobench.tables.values import encode_inputs
 
 
 @pytest.fixture
@@ -40,15 +41,19 @@ def with_cell(frame, row, column, value):
 
 def test_a_clean_table_has_no_findings(load, runs):
     dataset = load(runs, [" Y "], uncertain=["B"])
-    (target,) = dataset.targets
-    assert (dataset.inputs, dataset.uncertain, dataset.findings) == (("a", "b"), ("b",), [])
+    target = dataset.runs
+    assert (dataset.inputs.names, dataset.uncertain, dataset.findings) == (
+        ("a", "b"),
+        {"b": None},
+        [],
+    )
     np.testing.assert_array_equal(np.c_[target.X, target.y], runs)
-    assert len(set(target.groups)) == 40 and target.families is None
+    assert len(set(target.groups)) == 40 and dataset.families is None
 
 
 def test_a_target_unpickles_without_pandas(load, runs):
     code = "import pickle, sys; pickle.load(sys.stdin.buffer); sys.exit('pandas' in sys.modules)"
-    pickled = pickle.dumps(load(runs).targets[0])
+    pickled = pickle.dumps(load(runs).runs)
     assert subprocess.run([sys.executable, "-c", code], input=pickled).returncode == 0
 
 
@@ -56,7 +61,7 @@ def test_failed_runs_are_left_out_for_their_target_only(load, runs):
     runs["z"] = runs["a"] - runs["b"]
     runs.loc[[3, 5], "y"] = np.nan, np.inf
     dataset = load(runs, ["y", "z"])
-    assert [len(target.y) for target in dataset.targets] == [38, 40]
+    assert [len(dataset.runs_for(target)) for target in "yz"] == [38, 40]
     assert "y: 2 failed runs" in dataset.findings[0] and "lines 5, 7" in dataset.findings[0]
 
 
@@ -74,7 +79,7 @@ def test_a_word_among_few_levels_is_a_category_only_on_request(load, runs):
     runs["grade"] = [304, 316, 304, "Ti"] * 10
     with pytest.raises(InputError, match="line 5 .*'Ti' is not a number"):
         load(runs)
-    assert load(runs, categorical=["grade"]).levels == {"grade": ("304", "316", "Ti")}
+    assert load(runs, categorical=["grade"]).inputs.labels == {"grade": ("304", "316", "Ti")}
 
 
 @pytest.mark.parametrize(
@@ -102,8 +107,8 @@ def test_columns_are_sorted_and_named(load, runs):
         .reset_index()
     )
     dataset = load(frame)
-    assert dataset.inputs == ("a", "b", "material") and dataset.categorical == (2,)
-    assert dataset.targets[0].X[:2, 2].tolist() == [1, 0]
+    assert dataset.inputs.names == ("a", "b", "material") and dataset.inputs.categorical == (2,)
+    assert dataset.runs.X[:2, 2].tolist() == [1, 0]
     assert dataset.findings == [
         "Set aside as labels: job.",
         "Set aside as constant: width.",
@@ -112,8 +117,8 @@ def test_columns_are_sorted_and_named(load, runs):
         "material is categorical: NA, steel.",
     ]
     named = load(frame, inputs=["run", "kelvin", "width", "a"])
-    assert named.inputs == ("run", "kelvin", "a") and named.dependent == [("kelvin", "a")]
-    reasons = {"width": "constant", "kelvin": "a copy", "material": "categorical", "y": "a target"}
+    assert named.inputs.names == ("run", "kelvin", "a") and named.dependent == [("kelvin", "a")]
+    reasons = {"width": "constant", "kelvin": "a copy", "y": "a target"}
     for name, reason in reasons.items():
         with pytest.raises(InputError, match=f"'{name}' cannot be uncertain: it is {reason}"):
             load(frame, uncertain=[name])
@@ -126,9 +131,9 @@ def test_a_swept_input_is_not_taken_for_a_run_number(load, runs):
     assert sum("k" in load(frame).inputs for frame in shuffles) <= 1
     swept = [frame.assign(y=frame["y"] + 0.01 * counter) for frame in shuffles]
     assert sum("k" in load(frame).inputs for frame in swept) >= 9
-    assert load(pd.DataFrame({"k": counter, "y": np.sin(counter)})).inputs == ("k",)
+    assert load(pd.DataFrame({"k": counter, "y": np.sin(counter)})).inputs.names == ("k",)
     grid = pd.DataFrame(product(range(1, 9), range(1, 6)), columns=["a", "b"])
-    assert load(grid.assign(k=counter, y=grid["a"] ** 2 + grid["b"])).inputs == ("a", "b")
+    assert load(grid.assign(k=counter, y=grid["a"] ** 2 + grid["b"])).inputs.names == ("a", "b")
 
 
 def test_twins_unite_with_the_users_groups(load, runs):
@@ -136,20 +141,22 @@ def test_twins_unite_with_the_users_groups(load, runs):
     runs["batch"] = np.repeat(list("pqrstuvw"), 5)
     for options in ({"groups": ["batch"]}, {"group_size": 5, "ignore": ["batch"]}):
         dataset = load(runs, **options)
-        groups = dataset.targets[0].groups
-        assert dataset.inputs == ("a", "b") and len(set(groups)) == 7 and groups[4] == groups[35]
+        groups = dataset.runs.groups
+        assert (
+            dataset.inputs.names == ("a", "b") and len(set(groups)) == 7 and groups[4] == groups[35]
+        )
 
 
 def test_too_few_rows(load, runs):
     for frame, options in ((runs[:2], {}), (runs, {"group_size": 20}), (runs.loc[[0, 1] * 9], {})):
         with pytest.raises(InputError, match="too few rows"):
             load(frame, **options)
-    assert len(load(runs[:3]).targets[0].y) == 3
+    assert len(load(runs[:3]).runs.y) == 3
 
 
 def test_join(load, runs, tmp_path):
     inputs, outputs = runs[["a", "b"]].assign(id=range(40)), runs[["y"]].assign(id=range(40))
-    np.testing.assert_array_equal(load(inputs, join=outputs).targets[0].y, runs["y"])
+    np.testing.assert_array_equal(load(inputs, join=outputs).runs.y, runs["y"])
     with pytest.raises(InputError, match="join.csv: line 2 .*'id' differs"):
         load(inputs, join=outputs[::-1])
     with pytest.raises(InputError, match="40 rows but .* 39"):
@@ -157,13 +164,13 @@ def test_join(load, runs, tmp_path):
     with pytest.raises(InputError, match="join.csv: line 5 .*'oops'"):
         load(inputs, join=with_cell(outputs, 3, "y", "oops"))
     crashed = load(inputs, join=with_cell(runs[["y"]], 3, "y", None))
-    np.testing.assert_array_equal(crashed.targets[0].y, runs["y"].drop(3))
-    np.testing.assert_array_equal(crashed.targets[0].X[:, 0], runs["a"].drop(3))
+    np.testing.assert_array_equal(crashed.runs.y, runs["y"].drop(3))
+    np.testing.assert_array_equal(crashed.runs.X[:, 0], runs["a"].drop(3))
 
 
 def test_a_test_table_is_matched_by_name(load, runs):
-    target = load(runs[:30], test=runs[30:][["y", "b", "a"]]).targets[0]
-    np.testing.assert_array_equal(np.c_[target.X_test, target.y_test], runs[30:])
+    target = load(runs[:30], test=runs[30:][["y", "b", "a"]]).test
+    np.testing.assert_array_equal(np.c_[target.X, target.y], runs[30:])
     assert "repeats training runs in 5 rows" in load(runs[:30], test=runs[25:]).findings[0]
 
 
@@ -207,7 +214,7 @@ def test_independent_designs_raise_no_alarm(tmp_path, design):
         rng = np.random.default_rng(seed)
         X = DESIGNS[design](rows, inputs, rng)
         dataset = audit(table_of(X, responses(X, 1, rng)), ["y1"], tmp_path)
-        assert dataset.dependent == [] and dataset.targets[0].families is None
+        assert dataset.dependent == [] and dataset.families is None
 
 
 def test_dependent_inputs_are_named_with_their_partners_only(load):
@@ -221,7 +228,7 @@ def test_families_are_found_in_any_order_of_rows(load):
     rng = np.random.default_rng(0)
     shapes = np.repeat(rng.random((40, 2)), 5, axis=0)
     frame = pd.DataFrame(np.c_[shapes, rng.random((200, 2))], columns=list("abcy"))
-    target = load(frame.sample(frac=1, random_state=0)).targets[0]
+    target = load(frame.sample(frac=1, random_state=0))
     assert target.family_description == "equal in a, b"
-    assert len(set(zip(target.families, target.X[:, 0], strict=True))) == 40
-    assert load(frame, groups=["a"]).targets[0].families is None
+    assert len(set(zip(target.families, target.runs.X[:, 0], strict=True))) == 40
+    assert load(frame, groups=["a"]).families is None

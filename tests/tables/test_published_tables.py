@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from surrobench.config.schema import DatasetSpec
-from surrobench.tables.dataset import OutputsAmongInputs, load_dataset
+from surrobench.errors import OutputsAmongInputs
+from surrobench.tables.dataset import load_dataset
 from surrobench.tables.reader import read_table
 from surrobench.validation.folds import assign_folds
 
@@ -49,11 +50,11 @@ def test_check_figures(real_data, path, shape, means):
 
 def test_crashbox_twins_and_constants(load):
     dataset = load(CRASHBOX, list(CRASH_MEANS), ignore=["Time_req_s"])
-    assert dataset.inputs == ("Thickness", "Velocity")
+    assert dataset.inputs.names == ("Thickness", "Velocity")
     labels, constants, twins = dataset.findings
     assert "Model, Dynamic_Job" in labels and "Width, Height, Length, Mass_Im" in constants
     assert "167 rows" in twins and "333 distinct" in twins
-    target = dataset.targets[0]
+    target = dataset.runs
     for seed in range(3):
         folds = assign_folds(target.groups, 10, seed)
         assert len(np.unique(np.c_[target.X, folds], axis=0)) == 333
@@ -83,23 +84,23 @@ def test_each_of_two_outputs_gives_the_other_away(load, path, options, outputs):
 def test_energy_shapes_and_dependent_inputs(load):
     dataset = load(ENERGY, ["Y1", "Y2"])
     assert len(dataset.inputs) == 8 and dataset.dependent == [("X1", "X2", "X3", "X4", "X5")]
-    assert np.bincount(dataset.targets[0].families).tolist() == [64] * 12
+    assert np.bincount(dataset.families).tolist() == [64] * 12
 
 
 def test_yacht_hulls(load):
-    (target,) = load(YACHT, ["x7"]).targets
+    target = load(YACHT, ["x7"])
     assert target.family_description == "equal in x1, x2, x3, x4, x5"
     assert target.families.tolist() == np.repeat(range(22), 14).tolist()
 
 
 def test_truss_blocks(load):
     dataset = load("truss/parameters.csv", ["weight", "deflection"], join="truss/outputs.csv")
-    assert dataset.dependent == [] and dataset.targets[0].family_description == "blocks of 14 rows"
-    blocks = dataset.targets[0].families.reshape(71, 14)
+    assert dataset.dependent == [] and dataset.family_description == "blocks of 14 rows"
+    blocks = dataset.families.reshape(71, 14)
     assert (blocks == blocks[:, :1]).all() and len(set(blocks[:, 0])) == 71
 
 
 def test_irsn5d_is_clean(load):
     dataset = load("irsn5d/dataIRSN5D.txt.gz", ["Keff"], test="irsn5d/testIRSN5D.txt.gz")
-    assert dataset.findings == [] and dataset.targets[0].X_test.shape == (324, 5)
+    assert dataset.findings == [] and dataset.test.X.shape == (324, 5)
     assert load("irsn5d/testIRSN5D.txt.gz", ["keff"]).findings == []

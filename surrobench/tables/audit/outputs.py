@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from surrobench.arrays import Array
-from surrobench.errors import InputError
 from surrobench.tables.audit.fits import (
     Fit,
     Regressions,
@@ -15,28 +14,10 @@ from surrobench.tables.audit.fits import (
     sample_rows,
     unevenness,
 )
-from surrobench.wording import listed
 
 DETERMINED = 0.15  # the most that a fit on the other columns may leave unexplained
 RELATED = 0.7
 CHANCE_OF_A_FALSE_ALARM = 1e-3  # for one table
-
-
-class OutputsAmongInputs(InputError):
-    """`suspects` look like outputs, and `inputs` is the list without them."""
-
-    def __init__(self, suspects: Sequence[str], inputs: Sequence[str]) -> None:
-        super().__init__(suspects, inputs)
-        self.suspects, self.inputs = list(suspects), list(inputs)
-
-    def __str__(self) -> str:
-        one = len(self.suspects) == 1
-        return (
-            f"{listed(self.suspects)} {'looks like an output' if one else 'look like outputs'}, "
-            f"for the other inputs largely determine {'it' if one else 'them'}, and a model "
-            f"given {'it' if one else 'them'} would seem better than it is; name the inputs, "
-            f"which are probably {listed(self.inputs)}"
-        )
 
 
 def find_outputs(

@@ -1,0 +1,33 @@
+"""The figures. Each function yields its charts, or none where the tables give it nothing."""
+
+from collections.abc import Iterator
+
+from surrobench.reporting.charts import agreement, factors, fits, ranking, sensitivity, spread
+from surrobench.reporting.layout import Chart
+from surrobench.reporting.style import looks_of
+from surrobench.reporting.tables import Tables
+
+CHARTS = (
+    spread.errors,
+    ranking.heat_map,
+    ranking.critical_differences,
+    agreement.predictions,
+    fits.learning_curves,
+    factors.effects,
+    spread.relative_errors,
+    agreement.estimates,
+    factors.cost,
+    agreement.spans,
+    fits.bands,
+    sensitivity.indices,
+    fits.surfaces,
+)
+
+
+def charts_of(tables: Tables, export: bool = False) -> Iterator[Chart]:
+    declared = looks_of(tables.declared_models)
+    looks = {model: declared[model] for model in tables.models}
+    for draw in CHARTS:
+        yield from draw(tables, looks)
+    if export:
+        yield from spread.errors_by_setting(tables, looks)

@@ -1,0 +1,23 @@
+"""A table that is given as a file, or as a DataFrame."""
+
+import os
+
+import pandas as pd
+
+from surrobench.errors import InputError
+from surrobench.tables.reader import read_table
+from surrobench.tables.reader.source import check_limits
+
+
+def table_of(
+    table: str | os.PathLike[str] | pd.DataFrame, encoding: str | None = None
+) -> pd.DataFrame:
+    """Like `read_table`: with names that are text, and rows that are numbered from 0."""
+    if not isinstance(table, pd.DataFrame):
+        return read_table(os.fspath(table), encoding)
+    check_limits(*table.shape)
+    frame = table.rename(columns=str).reset_index(drop=True).infer_objects()
+    for name in frame.columns[frame.columns.duplicated()]:
+        raise InputError(f"several columns are named {name!r}; rename all but one")
+    frame.attrs = {"source": "the table"}
+    return frame

@@ -1,0 +1,1 @@
+"""One public function for each command. Each imports what it needs when it is called."""

@@ -1,0 +1,168 @@
+"""The commands fit and predict."""
+
+import logging
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+from surrobench.arrays import Array
+from surrobench.errors import Failure, InputError
+from surrobench.execution.tasks import Progress, Resources, Shared, Task
+from surrobench.metrics import extrapolation
+from surrobench.models import storage
+from surrobench.models.base import Surrogate
+from surrobench.models.protocols import HasEquation, HasStd
+from surrobench.models.provenance import has_names
+from surrobench.models.saved import ONLY_BUILT_IN
+from surrobench.runner.engine import open_engine
+from surrobench.studies.fit import Fit
+from surrobench.tables.frames import table_of
+from surrobench.tables.reader import read_table_and_text
+from surrobench.tables.values import encode_inputs
+from surrobench.validation.cross_validation import predictions
+from surrobench.workflows.new_points import beside, changed_constants, warn_of_extrapolation
+from surrobench.workflows.options import (
+    FilePath,
+    Table,
+    TableOptions,
+    check_destination,
+    takes_table_options,
+)
+from surrobench.workflows.sources import Models, is_model_file, open_source
+
+log = logging.getLogger("surrobench")
+
+WITH_EQUATIONS = ("linear", "quadratic", "mars")
+BLOCK_ROWS = 4096
+
+
+@takes_table_options
+def fit(
+    source: Table,
+    targets: str | Sequence[str],
+    *,
+    save: FilePath | None = None,
+    equation: bool = False,
+    seed: int | None = None,
+    **options: Unpack[TableOptions],
+) -> Surrogate | dict[str, Surrogate]:
+    """Fits a table. A model takes its columns by name, and knows its error as `cv_nrmse_`.
+
+    Parameters:
+        source: A DataFrame, a path, or "-" for standard input.
+        targets: One name, for one model; or a list, for a dict of models by target.
+        save: A model file to write.
+        equation: Whether the model must have an `equation()`: linear, quadratic or mars.
+        seed: Of all randomness; 0.
+    """
+    if is_model_file(source):
+        raise InputError(f"{source} is a model file, and so fitted already; give a table")
+    if equation and options.get("models") in (None, (), [], "best", ("best",), ["best"]):
+        options["models"] = WITH_EQUATIONS
+    if save:
+        check_destination(Path(save), source, options.get("join"))
+        storage.check_replaceable(Path(save))
+    with open_source(source, options, targets=targets, seed=seed) as opened:
+        for recipe in {one.recipe.label: one.recipe for one in opened.inquiry.fits}.values():
+            if save and not recipe.is_built_in:
+                raise InputError(ONLY_BUILT_IN)
+            if equation and not isinstance(recipe.build(0), HasEquation):
+                raise InputError(f"{recipe.label} has no equation; mars, quadratic and linear do")
+        answers = opened.inquiry.ask(_model)
+    models = {c.target: model.named(c.fit.runs, c.nrmse) for c, model in answers}
+    if save:
+        storage.save(models, save)
+        log.info("Saved to %s", save)
+    return next(iter(models.values())) if isinstance(targets, str) else models
+
+
+def _model(fit: Fit) -> Surrogate:
+    predictions(fit.model, fit.runs[:BLOCK_ROWS])  # One that predicts NaN gives way to the next.
+    return fit.model
+
+
+def predict(
+    model: FilePath | Surrogate | Models,
+    table: Table,
+    *,
+    encoding: str | None = None,
+    as_typed: bool = False,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """The table, with `<target>_predicted`, `<target>_std` where there is one, and `extrapolation`.
+
+    Parameters:
+        model: A model file, a fitted model, or models by target.
+        table: A DataFrame, a path, or "-" for standard input. Columns are matched by name.
+        encoding: Of a text file. Default: detected.
+        as_typed: Whether a file's own columns stay text, so that 1.10 does not become 1.1.
+        jobs: Worker processes. Default: all cores.
+        progress: Called with the stage, the tasks that have ended, and their number.
+    """
+    if isinstance(model, Surrogate):
+        models: Models = {model.target_: model}
+    else:
+        models = model if isinstance(model, Mapping) else storage.load_all(model)
+    if as_typed and not isinstance(table, pd.DataFrame):
+        frame, shown = read_table_and_text(os.fspath(table), encoding)
+    else:
+        frame = shown = table_of(table, encoding)
+    added: dict[str, Array] = {}
+    points = {target: _points(one, frame) for target, one in models.items()}
+    for target, found in _predictions(models, points, Resources(jobs, progress=progress)).items():
+        added |= {f"{target}_{name}": values for name, values in found.items()}
+    outside = np.max(
+        [extrapolation(points[t], m.inputs_.bounds) for t, m in models.items()], axis=0
+    )
+    constants = {k: v for one in models.values() for k, v in one.inputs_.constants.items()}
+    outside[changed_constants(frame, constants)] = np.inf
+    result = beside(shown, pd.DataFrame(added | {"extrapolation": outside}))
+    warn_of_extrapolation(result)
+    return result.set_axis(table.index) if isinstance(table, pd.DataFrame) else result
+
+
+def _points(model: Surrogate, frame: pd.DataFrame) -> Array:
+    inputs = model.inputs_
+    if not has_names(inputs) and not set(inputs) <= set(frame.columns):
+        raise InputError(
+            f"the model calls its inputs x1 to x{len(inputs)}, so the table needs those columns, "
+            "or no header"
+        )
+    return encode_inputs(frame, inputs, inputs.labels, "")
+
+
+def _predictions(
+    models: Models, points: Mapping[str, Array], resources: Resources
+) -> dict[str, dict[str, Array]]:
+    """A short table is not worth starting workers for."""
+    coded = {target: model.coded() for target, model in models.items()}
+    if max(map(len, points.values())) <= BLOCK_ROWS:
+        return {target: _predict_block(coded[target], X) for target, X in points.items()}
+    blocks = [
+        (target, X[start : start + BLOCK_ROWS])
+        for target, X in points.items()
+        for start in range(0, len(X), BLOCK_ROWS)
+    ]
+    tasks = [Task(None, _predict_block, (Shared(target), X)) for target, X in blocks]
+    with open_engine(resources) as engine:
+        outcomes = engine.in_order("Blocks of rows", tasks, coded.__getitem__)
+    parts: dict[str, list[dict[str, Array]]] = {target: [] for target in models}
+    for (target, _), outcome in zip(blocks, outcomes, strict=True):
+        if outcome.status != "ok":
+            raise Failure(f"{target}: {outcome.value}")
+        parts[target].append(outcome.value)
+    return {
+        target: {name: np.concatenate([part[name] for part in own]) for name in own[0]}
+        for target, own in parts.items()
+    }
+
+
+def _predict_block(model: Surrogate, X: Array) -> dict[str, Array]:
+    return {"predicted": model.predict(X)} | (
+        {"std": model.std(X)} if isinstance(model, HasStd) else {}
+    )

@@ -1,0 +1,133 @@
+"""From a table or a model file to the fits that can answer questions about it."""
+
+import os
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeGuard
+
+import numpy as np
+import pandas as pd
+
+from surrobench.analysis.blackbox import Blackbox
+from surrobench.errors import InputError
+from surrobench.inputs import Inputs
+from surrobench.inputs.notation import assignments
+from surrobench.inputs.variables import Variable
+from surrobench.models.recipe import recipe_of
+from surrobench.runner.engine import Engine, open_engine
+from surrobench.runner.inquiry import Candidate, Inquiry
+from surrobench.runner.plan import make_plan
+from surrobench.runs import Runs
+from surrobench.studies.fit import Fit
+from surrobench.studies.problem import Evidence, Place, TableProblem
+from surrobench.tables.dataset import Dataset, dependent_inputs
+from surrobench.tables.lookup import find_column
+from surrobench.workflows.options import Table, given, reshuffled, split, table_config
+
+if TYPE_CHECKING:
+    from surrobench.models.base import Surrogate
+
+Models = Mapping[str, "Surrogate"]  # by target
+
+FOR_SAVED_MODELS = {"targets", "uncertain", "encoding", "folds", "seed", "timeout"}
+
+
+@dataclass(frozen=True)
+class Source:
+    inquiry: Inquiry
+    dataset: Dataset | None  # None for saved models
+
+    @property
+    def fits(self) -> list[Fit]:
+        """One for each target."""
+        return [rivals[0] for rivals in self.inquiry.rivals.values()]
+
+    @property
+    def inputs(self) -> Inputs:
+        return self.dataset.inputs if self.dataset else self.fits[0].problem.inputs
+
+    @property
+    def uncertain(self) -> dict[str, Variable | None]:
+        return self.fits[0].problem.uncertain
+
+    @cached_property
+    def dependent(self) -> list[tuple[str, ...]]:
+        runs = self.fits[0].runs
+        return self.dataset.dependent if self.dataset else dependent_inputs(runs) if runs else []
+
+
+def is_one_model(given: object) -> TypeGuard[Blackbox]:
+    """Or one function: neither a table nor saved models."""
+    return not isinstance(given, str | os.PathLike | pd.DataFrame | Mapping)
+
+
+def is_model_file(source: object) -> bool:
+    if not isinstance(source, str | os.PathLike):
+        return False
+    if Path(source).is_file():  # A pipe can be read only once.
+        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(source) as archive:
+            return "header.json" in archive.namelist()
+    return Path(source).suffix == ".sbm"
+
+
+@contextmanager
+def open_source(source: Table | Models, options: Mapping[str, Any], **own: Any) -> Iterator[Source]:
+    """`options` are TableOptions; `own` are the targets, the uncertain inputs and the seed."""
+    stated, resources = split(options)
+    stated |= given(own)
+    if isinstance(source, Mapping) or is_model_file(source):
+        from surrobench.models.storage import load_all
+
+        models = source if isinstance(source, Mapping) else load_all(source)
+        with open_engine(resources) as engine:
+            yield Source(Inquiry(engine, _saved_fits(models, stated, engine)), None)
+        return
+    plan = make_plan(*table_config(source, {"models": "auto"} | stated))
+    plan.check_models()
+    config = reshuffled(plan).config if len(plan.recipes) > 1 else plan.config
+    with open_engine(resources, config.has_users_code) as engine:
+        rivals: dict[str, list[Fit]] = {}
+        for entry in plan.entries:
+            evidence = entry.problem.evidence(config, entry.place(0), False, None, None)
+            fit = Fit(config, engine.cache, entry.problem, entry.recipe, entry.place(0), evidence)
+            rivals.setdefault(fit.runs.target, []).append(fit)
+        yield Source(Inquiry(engine, rivals), plan.datasets[0])
+
+
+def _saved_fits(models: Models, stated: dict[str, Any], engine: Engine) -> dict[str, list[Fit]]:
+    for key in stated.keys() - FOR_SAVED_MODELS:
+        raise InputError(f"{key!r} is for a table; a saved model has settled that")
+    config, _ = table_config("saved", {"targets": list(models)} | stated)
+    spec, fits = config.datasets[0], {}
+    for target in (find_column(models, typed) for typed in spec.targets):
+        model, recipe = models[target], recipe_of(models[target])
+        inputs, first = model.inputs_, next(iter(models.values())).inputs_
+        if (inputs.names, inputs.labels) != (first.names, first.labels):
+            raise InputError(f"the model of {target} has other inputs than the first; ask it alone")
+        known = model.runs_ or Runs.of(inputs, np.empty((0, len(inputs))), {target: np.empty(0)})
+        runs = Runs(inputs, known.X, {target: known.y}, known.groups, known.rows)
+        varied = assignments(spec.uncertain, inputs).items()
+        uncertain = {find_column(inputs, typed): variable for typed, variable in varied}
+        problem = TableProblem(label=target, key="", inputs=inputs, uncertain=uncertain, runs=runs)
+        place = Place("cv", len(runs), 0.0)
+        fits[target] = [Fit(config, engine.cache, problem, recipe, place, Evidence(runs), model)]
+    return fits
+
+
+def by_columns(inputs: Inputs, variables: Mapping[str, Variable]) -> dict[str, Variable]:
+    """Under the inputs' exact names."""
+    return {find_column(inputs, typed): variable for typed, variable in variables.items()}
+
+
+def headed(answered: Candidate, table: pd.DataFrame) -> pd.DataFrame:
+    """With first columns that say what was predicted, by what, and how well."""
+    head = {
+        "target": answered.target,
+        "model": answered.fit.recipe.label,
+        "cv_nrmse": answered.nrmse,
+    }
+    return pd.concat([pd.DataFrame(head, index=table.index), table], axis=1)
