@@ -8,6 +8,7 @@ functions:                    # `surrobench list functions`; suites: chen2019, d
   - name: beam
     formula: 4*F*L**3/(E*w*t**3)
     inputs: {F: [400, 600], L: [1, 2], E: [1.9e11, 2.1e11], w: [0.02, 0.05], t: [0.02, 0.05]}
+# Inputs may also be 1e-3:10:log, 2..8, "Al,Ti" or "normal(5000, 10%)".
 # - {name: mine, python: "sim.py:stress", inputs: {a: [0, 1], b: [0, 5]}}
 # - {name: solver, command: [./solve], inputs: {a: [0, 1], b: [0, 5]}}
 
