@@ -10,7 +10,7 @@ from surrobench.errors import InputError, unknown
 from surrobench.inputs import Inputs, default_names
 from surrobench.inputs.notation import parse, variables_of
 from surrobench.inputs.variables import Variable
-from surrobench.runs import check_finite
+from surrobench.runs import Runs, check_finite
 from surrobench.simulators import Simulator
 from surrobench.validation.cross_validation import Predicts
 
@@ -23,6 +23,9 @@ class Named(Predicts, Protocol):
 
     @property
     def inputs_(self) -> Inputs: ...
+
+    @property
+    def runs_(self) -> Runs | None: ...
 
     def coded(self) -> Self: ...
 

@@ -45,10 +45,10 @@ def _run_tasks(connection: Connection) -> None:
                 connection.send((STARTED, None))
             connection.send(("ok", task.work(*arguments)))
         except (Exception, SystemExit) as error:
-            connection.send(("failed", _reason(error)))
+            connection.send(("failed", reason_for(error)))
 
 
-def _reason(error: BaseException) -> str:
+def reason_for(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
     frames = traceback.extract_tb(error.__traceback__)

@@ -85,12 +85,14 @@ class Inputs(Sequence[str]):
     def key(self) -> list[Any]:
         return [*(variable.key for variable in self.variables.values()), *self.correlations]
 
-    def from_unit(self, U: Array) -> Array:
-        """Points (..., d) that vary as the inputs do, from uniform ones."""
+    def from_unit(self, U: Array, concepts: Array | None = None) -> Array:
+        """Points (..., d) that vary as the inputs do, some perhaps about a concept for each."""
         if self.is_box:
             return from_unit(U, self.bounds)
         U = self._copula.correlated(U) if self.correlations else U
-        each = enumerate(self.variables.values())
+        each = list(enumerate(self.variables.values()))
+        if concepts is not None:
+            each = [(at, variable.about(concepts[..., at])) for at, variable in each]
         return np.stack([variable.from_unit(U[..., at]) for at, variable in each], axis=-1)
 
     def to_unit(self, X: Array) -> Array:

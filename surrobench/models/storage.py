@@ -7,6 +7,7 @@ import math
 import os
 import zipfile
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -37,6 +38,7 @@ def save(model: Surrogate | Mapping[str, Surrogate], path: str | os.PathLike[str
         models = [Saved.of(model)]
     if not models:
         raise InputError("there is no model to save")
+    check_replaceable(Path(path))
     arrays: dict[str, Any] = {}
 
     def keep(array: Array) -> str:
@@ -91,15 +93,17 @@ def load_all(path: str | os.PathLike[str]) -> dict[str, Surrogate]:
     )
 
 
+def is_model_file(path: str | os.PathLike[str]) -> bool:
+    if Path(path).is_file():  # A pipe can be read only once.
+        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            return "header.json" in archive.namelist()
+    return False
+
+
 def check_replaceable(path: Path) -> None:
-    """A slip on the command line must not cost the user a table."""
-    if path.suffix != ".sbm" and path.is_file() and path.stat().st_size:
-        try:
-            load_all(path)
-        except InputError:
-            raise InputError(
-                f"{path} exists and is not a model file; choose another name"
-            ) from None
+    """A slip must not cost the user a file that is not ours."""
+    if path.is_file() and path.stat().st_size and not is_model_file(path):
+        raise InputError(f"{path} exists and is not a model file; move it, or choose another name")
 
 
 def _read(header: dict[str, Any], find: Callable[[str], Array]) -> list[Saved]:

@@ -25,6 +25,8 @@ class Monomials(Surface):
     coefficients: Array
 
     def predict(self, U: Array) -> Array:
+        if len(self.tables) == 2:
+            return self.offset + in_blocks(self._quadratic, U, BLOCK_ENTRIES // U.shape[1])
         rows = max(1, BLOCK_ENTRIES // len(self.coefficients))
         return self.offset + in_blocks(self._sum, U, rows)
 
@@ -34,6 +36,13 @@ class Monomials(Surface):
 
     def _sum(self, U: Array) -> Array:
         return monomial_values(self.tables, U - self.centre) @ self.coefficients
+
+    def _quadratic(self, U: Array) -> Array:
+        """As v · (b + A v), which on hundreds of inputs is far faster than forming each product."""
+        (singles, pairs), V = self.tables, U - self.centre
+        b, A = np.zeros(U.shape[1]), np.zeros((U.shape[1], U.shape[1]))
+        b[singles[:, 0]], A[*pairs.T] = np.split(self.coefficients, [len(singles)])
+        return np.einsum("ij,ij->i", V, b + V @ A)
 
 
 def monomial_values(tables: tuple[Array, ...], V: Array) -> Array:

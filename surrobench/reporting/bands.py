@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 
 from surrobench.arrays import Array
@@ -66,7 +67,9 @@ def draw_bands(blocks: Sequence[Block], against: pd.Series | None) -> Figure:
     if "nominal" in given or INTERVAL[0] in given:
         legend["minimum to maximum"] = {"color": colour, "linestyle": "-", "linewidth": 4}
     if INTERVAL[0] in given:
-        legend["95% intervals of the ends"] = legend["minimum to maximum"] | {"alpha": 0.25}
+        legend["95% intervals of the ends"] = legend["minimum to maximum"] | {
+            "color": _pale(colour)
+        }
     label = "Concepts, in order of span" if against is None else str(against.name)
     columns = 1 if "nominal" in given or len(blocks) < 3 else 2
     figure, all_axes = grid(
@@ -111,14 +114,19 @@ def _side_by_side(codes: Array, spans: pd.Series) -> Array:
 
 
 def _draw(axes: Axes, rows: pd.DataFrame, colour: str, width: float) -> None:
-    for columns, alpha in ((INTERVAL, 0.25), (ENDS, 0.85)):
+    for columns, ink in ((INTERVAL, _pale(colour)), (ENDS, colour)):
         if columns[0] in rows:
             low, high = rows[columns].to_numpy(dtype=float).T
-            axes.vlines(rows["place"], low, high, colour, lw=width, alpha=alpha, label=columns[0])
+            axes.vlines(rows["place"], low, high, ink, lw=width, label=columns[0])
     if "nominal" in rows:
         axes.plot(rows["place"], rows["nominal"], **_nominal(min(width + 1, 4)), label="nominal")
     # Or a band of no height would not show.
     axes.plot(rows["place"], rows["minimum"], "_", color=colour, ms=width, mew=0.6, zorder=1.9)
+
+
+def _pale(colour: str) -> str:
+    """Opaque, since translucent intervals that overlap would add up to look like a band."""
+    return to_hex(tuple(0.75 + 0.25 * part for part in to_rgb(colour)))  # type: ignore[arg-type]
 
 
 def _nominal(size: float) -> dict[str, Any]:

@@ -104,6 +104,8 @@ def _is_current(folder: Folder, plan: Plan) -> bool:
 def _begin(plan: Plan, store: Store, folder: Folder) -> None:
     """Old tables go first, so that none can outlive the config that it describes."""
     folder.manifest = {"written_by": "surrobench", "complete": False, "files": folder.files}
-    folder.update(versions=versions(), config=plan.outline["config"])
+    folder.update(
+        source=folder.relative(plan.source), versions=versions(), config=plan.outline["config"]
+    )
     folder.remove(folder.files)
     store.put_plan(plan.outline)

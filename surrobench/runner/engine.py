@@ -44,15 +44,24 @@ class Engine:
 
 
 @contextmanager
-def open_engine(resources: Resources, has_users_code: bool = False) -> Iterator[Engine]:
+def open_engine(
+    resources: Resources, has_users_code: bool = False, needs_workers: bool = True
+) -> Iterator[Engine]:
     """No worker starts until there is a task for it."""
     if resources.jobs is not None:
         check_whole("jobs", resources.jobs, 1)
-    with open_cache(resources.fresh) as fits, closing(_pool(resources, has_users_code)) as pool:
+    with (
+        open_cache(resources.fresh) as fits,
+        closing(_pool(resources, has_users_code, needs_workers)) as pool,
+    ):
         yield Engine(pool, fits, resources.progress)
 
 
-def _pool(resources: Resources, has_users_code: bool) -> Pool:
+def _pool(resources: Resources, has_users_code: bool, needs_workers: bool) -> Pool:
+    if resources.jobs == 1 and not (resources.scheduler or has_users_code or needs_workers):
+        from surrobench.execution.inline import InlinePool
+
+        return InlinePool()
     if not resources.scheduler:
         return LocalPool(resources.jobs, may_fork=not has_users_code)
     from surrobench.execution.cluster import ClusterPool

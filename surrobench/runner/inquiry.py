@@ -97,12 +97,21 @@ class Inquiry:
         return queues
 
     def _run(self, stage: str, calls: Sequence[Call]) -> list[Outcome]:
+        """A candidate's first failure stands for its other calls, which may each take a timeout."""
         fits = {fit.token: fit for _, fit, _ in calls}
-        tasks = [
-            Task(None, work, (Shared(fit.token), *rest), fit.config.timeout, _warm_up)
-            for work, fit, rest in calls
-        ]
-        return self.engine.in_order(stage, tasks, fits.__getitem__)
+        owners = [(fit.runs.target, fit.recipe.label) for _, fit, _ in calls]
+        ended: dict[int, Outcome] = {}
+        failures: dict[tuple[str, str], Outcome] = {}
+        tasks = (
+            Task(at, work, (Shared(fit.token), *rest), fit.config.timeout, _warm_up)
+            for at, (work, fit, rest) in enumerate(calls)
+            if owners[at] not in failures
+        )
+        for outcome in filter(None, self.engine.outcomes(stage, tasks, len(calls), fits.get)):
+            ended[outcome.name] = outcome
+            if outcome.status != "ok":
+                failures.setdefault(owners[outcome.name], outcome)
+        return [failures.get(owner) or ended[at] for at, owner in enumerate(owners)]
 
 
 def _warm_up(fit: Fit, *_: Any) -> None:

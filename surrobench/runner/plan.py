@@ -4,6 +4,7 @@ import logging
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from surrobench.config import Origin
@@ -43,6 +44,12 @@ class Plan:
     recipes: list[Recipe]
     entries: list[Entry]
     datasets: list["Dataset"]
+
+    @property
+    def source(self) -> Path | None:
+        """The config's file, or for a command on one table, the table's."""
+        path = Path(self.origin.name or self.config.datasets[0].path)
+        return path if path.is_file() else None
 
     @cached_property
     def outline(self) -> dict[str, Any]:

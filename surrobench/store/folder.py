@@ -6,6 +6,7 @@ import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,10 @@ class Folder:
         self.manifest.update(entries)
         text = json.dumps(self.manifest, indent=1, ensure_ascii=False) + "\n"
         replace_file(self.path / MANIFEST, text.encode(errors="backslashreplace"))
+
+    def relative(self, path: str | os.PathLike[str] | None) -> str | None:
+        """A path as seen from here, which stays the same when a whole project is moved."""
+        return None if path is None else os.path.relpath(Path(path).resolve(), self.path.resolve())
 
     def check_free(self, names: Iterable[str]) -> None:
         for name in names:
@@ -75,6 +80,17 @@ class Folder:
                 kept = path.with_stem(f"{path.stem}-edited-{digest(path.read_bytes())[:8]}")
                 path.rename(kept)
                 log.warning("%s had been edited, and is kept as %s.", path, kept.name)
+
+
+def default_folder(name: str, source: str | os.PathLike[str]) -> Path:
+    """results/<name>, or results/<name>-2 and so on where that holds another file's results."""
+    if name.lower() in ("published", ".", ".."):
+        raise InputError(f"results/{name} is not written to by default; give --out")
+    numbered = (Path("results", f"{name}-{number}") for number in count(2))
+    for folder in map(Folder, chain([Path("results", name)], numbered)):
+        if folder.manifest.get("source") in (None, folder.relative(source)):
+            break
+    return folder.path
 
 
 @contextmanager

@@ -155,7 +155,10 @@ class TableProblem(Problem):
 
     def concepts(self, config: Config, count: int) -> tuple[Array, Array]:
         rng = np.random.default_rng(seed_of(config.seed, "concepts"))
-        chosen = self.runs[np.sort(rng.permutation(len(self.runs))[:count])]
+        varied = {name for name, how in self.uncertain.items() if not (how and how.is_relative)}
+        designs = self.runs.X * [name not in varied for name in self.inputs] + 0.0  # not −0
+        distinct = np.sort(np.unique(designs, axis=0, return_index=True)[1])
+        chosen = self.runs[np.sort(rng.permutation(distinct)[:count])]
         return chosen.rows, chosen.X
 
     def families(self) -> Array | None:

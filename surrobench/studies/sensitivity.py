@@ -13,6 +13,7 @@ from surrobench.arrays import Array
 from surrobench.config.schema import Config, SensitivitySettings
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs
+from surrobench.inputs.observed import as_observed
 from surrobench.metrics import rms
 from surrobench.runs import Runs
 from surrobench.seeds import seed_of
@@ -39,6 +40,7 @@ def measure(fit: Fit) -> dict[str, Any]:
     seed = seed_of(fit.config.seed, "sobol", fit.place.replica)
     if fit.problem.simulator:
         return _record(sobol.estimate_indices(fit.model, inputs, False, seed, settings.samples))
+    inputs = as_observed(inputs, fit.runs.X)
     # With no truth to hold them against, their intervals include the model's own uncertainty.
     return _record(surrogate_indices(fit.model, fit.validation, inputs, False, seed))
 

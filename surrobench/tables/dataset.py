@@ -23,7 +23,7 @@ from surrobench.tables.audit.rows import relate_rows
 from surrobench.tables.frames import table_of
 from surrobench.tables.join import join_tables
 from surrobench.tables.lookup import lines_of, place_of, source_of
-from surrobench.tables.values import column_in, encode_inputs, labels_in, numbers_in
+from surrobench.tables.values import column_in, encode_inputs, is_text, labels_in, numbers_in
 from surrobench.wording import counted, listed
 
 
@@ -100,10 +100,12 @@ def dependent_inputs(runs: Runs) -> list[tuple[str, ...]]:
 
 
 def _constants(frame: pd.DataFrame, spec: DatasetSpec) -> dict[str, float | str]:
-    """The numbers that never varied, of whose effect a model can know nothing."""
-    numbers = frame.select_dtypes("number")
-    fixed = (name for name in numbers if name not in spec.targets and numbers[name].nunique() == 1)
-    return {name: float(numbers[name].max()) for name in fixed}
+    """The columns that never varied, of whose effect a model can know nothing."""
+    fixed = (name for name in frame if name not in spec.targets and frame[name].nunique() == 1)
+    first = {name: frame[name].dropna().iloc[:1] for name in fixed}
+    return {
+        x: labels_in(one)[0] if is_text(one) else float(one.iloc[0]) for x, one in first.items()
+    }
 
 
 def _with_exact_names(spec: DatasetSpec, frame: pd.DataFrame) -> DatasetSpec:

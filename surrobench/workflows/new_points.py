@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from surrobench.arrays import Array
+from surrobench.tables.values import labels_in
 
 log = logging.getLogger("surrobench")
 
@@ -25,12 +26,16 @@ def beside(users: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
 def changed_constants(table: pd.DataFrame, constants: Mapping[str, float | str]) -> Array:
     """Marks, and warns of, the rows that change a column that was constant in training."""
     changed = np.zeros(len(table), dtype=bool)
-    for name in table.select_dtypes("number").columns.intersection(list(constants)):
-        differs = ~np.isclose(table[name].fillna(constants[name]), constants[name], atol=0)
-        if differs.any():
-            log.warning(
-                "%s was always %g in training, so the model ignores it.", name, constants[name]
-            )
+    for name in table.columns.intersection(list(constants)):
+        always, cells = constants[name], np.array(labels_in(table[name]), dtype=object)
+        if isinstance(always, str):
+            differs = cells != always
+        else:
+            numbers = pd.to_numeric(table[name], errors="coerce").to_numpy(float, na_value=np.nan)
+            differs = ~np.isclose(numbers, always, atol=0)
+        if (differs := differs & (cells != "")).any():
+            shown = repr(always) if isinstance(always, str) else f"{always:g}"
+            log.warning("%s was always %s in training, so the model ignores it.", name, shown)
         changed |= differs
     return changed
 

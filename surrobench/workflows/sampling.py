@@ -1,7 +1,6 @@
 """The command sample."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -64,10 +63,9 @@ def _about(concepts: "Table", space: Inputs, design: str, n: int, seed: int) -> 
     U = designs.unit_points(space, design, n, seed)
     if n * len(table) > MOST_ROWS:
         raise InputError(f"that makes {n * len(table):,} points, and the limit is {MOST_ROWS:,}")
-    variables, names = dict(space.variables), {}
-    for name in (name for name in space if variables[name].is_relative):
-        own = np.repeat(encode_inputs(table, [name], {}, "")[:, 0], n)
-        variables[name], names[name] = variables[name].about(own), column_in(table, name)
-    X = replace(space, variables=variables).from_unit(np.tile(U, (len(table), 1)))
-    repeated = table.loc[table.index.repeat(n)].reset_index(drop=True)
-    return repeated.assign(**space.frame(X).rename(columns=names))
+    relative = [name for name in space if space.variables[name].is_relative]
+    own = np.zeros((len(table), len(space)))
+    own[:, [*map(space.index, relative)]] = encode_inputs(table, relative, {}, "")
+    X = space.from_unit(np.tile(U, (len(table), 1)), np.repeat(own, n, axis=0))
+    drawn = space.frame(X).rename(columns={name: column_in(table, name) for name in relative})
+    return table.loc[table.index.repeat(n)].reset_index(drop=True).assign(**drawn)

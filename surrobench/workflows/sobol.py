@@ -1,32 +1,38 @@
 """The command sobol."""
 
 import logging
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Unpack
 
-import numpy as np
 import pandas as pd
 
 from surrobench.analysis.blackbox import Blackbox, Named, in_order, inputs_of
 from surrobench.analysis.intervals import surrogate_indices
 from surrobench.analysis.sobol import Index, check_varies_alone, estimate_indices
 from surrobench.errors import InputError
+from surrobench.inputs import Inputs
 from surrobench.inputs.notation import variables_of
+from surrobench.inputs.observed import as_observed, assumptions
 from surrobench.inputs.variables import Variable
 from surrobench.runner.datasets import check_independent
-from surrobench.runner.inquiry import Candidate
 from surrobench.studies.fit import Fit
-from surrobench.studies.problem import Evidence
+from surrobench.tables.dataset import dependent_inputs
 from surrobench.wording import listed
+from surrobench.workflows.dropping import advise
 from surrobench.workflows.options import Names, Table, TableOptions, takes_table_options
-from surrobench.workflows.sources import Models, by_columns, headed, is_one_model, open_source
+from surrobench.workflows.sources import (
+    Models,
+    Source,
+    by_columns,
+    headed,
+    is_one_model,
+    open_source,
+)
 
 log = logging.getLogger("surrobench")
 
-NEGLIGIBLE_VARIANCE = 0.01  # what the dropped inputs may explain together
-NEGLIGIBLE_AT_WORST = 0.05  # the most that the interval of a dropped input may reach
+MOST_INPUTS = 500  # The cost grows as their square, and here reaches minutes.
+MOST_INPUTS_FOR_PAIRS = 100  # Each pair's interval takes 200 draws, and a row of the table.
 
 
 @takes_table_options
@@ -45,13 +51,13 @@ def sobol(
 
     For a table or a model file, this is what `surrobench sobol` prints, and the 95% intervals
     cover the model's own error. For one model or function they cover only that of sampling, and
-    the parameters end with `samples`.
+    neither `targets` nor the options of tables apply.
 
     Parameters:
         source: A table (a DataFrame or a path), a model file, models by target; or anything with
             `predict`, or a function of an (n, d) array.
         bounds: How inputs vary, by name, or one [low, high] or text such as "normal(5, 1)" for
-            each in turn. Default: as a function's own do, or over their range in the runs.
+            each in turn. Default: as a function's own do, or as their columns do in the runs.
         second_order: Whether to list the pairs.
         seed: Of all randomness.
         samples: Each costs 2d + 2 evaluations. Default: enough for ±0.005, or 4,096 for a table.
@@ -64,28 +70,47 @@ def sobol(
                 "for intervals that cover its error, give the model as {target: model}"
             )
         inputs = inputs_of(source, bounds)
+        if isinstance(source, Named) and source.runs_ and isinstance(bounds, Mapping | None):
+            inputs = as_observed(inputs, source.runs_.X, bounds or ())
+            if not assume_independent:
+                check_independent(dependent_inputs(source.runs_), "assume_independent=True")
         _warn_of_copies(source, inputs)
         return _table(estimate_indices(source, inputs, second_order, seed, samples), inputs)
     with open_source(source, options, targets=targets, seed=seed) as opened:
+        names, varied = opened.inputs, _stated(opened, bounds)
+        if len(names) > MOST_INPUTS:
+            raise InputError(
+                f"Sobol indices of a table take at most {MOST_INPUTS} inputs, not {len(names):,}; "
+                "name the likely ones with -i"
+            )
+        if second_order and len(names) > MOST_INPUTS_FOR_PAIRS:
+            log.info("With over %d inputs, their pairs are left out.", MOST_INPUTS_FOR_PAIRS)
+            second_order = False
         if not assume_independent:
             check_independent(opened.dependent, "--assume-independent")
-        if bounds is None or isinstance(bounds, Mapping):
-            varied = by_columns(opened.inputs, variables_of(bounds or {}))
-        else:
-            varied = in_order(bounds, opened.inputs)
-        check_varies_alone(opened.inputs.having(varied))
+        for sentence in dict.fromkeys(assumptions(_inputs(f, varied), varied) for f in opened.fits):
+            log.info("%s", sentence)
         answers = opened.inquiry.ask(_indices, varied, second_order, samples)
-        dropped = [_negligible(indices) for _, indices in answers]
-        reduced = [_without(c.fit, inputs) for (c, _), inputs in zip(answers, dropped, strict=True)]
-        after = iter(opened.inquiry.score([fit for fit in reduced if fit]))
+        advice = advise(opened.inquiry, answers)
     parts = []
-    for (answered, indices), inputs_dropped in zip(answers, dropped, strict=True):
-        names, without = opened.inputs, next(after).nrmse if inputs_dropped else math.nan
-        _say_what_to_drop(answered, [names[at] for at in inputs_dropped], without)
-        droppable = [i.index == "total" and i.inputs[0] in inputs_dropped for i in indices]
-        part = _table(indices, names).assign(droppable=droppable, cv_nrmse_after_dropping=without)
+    for (answered, indices), (dropped, nrmse) in zip(answers, advice, strict=True):
+        droppable = [index.index == "total" and index.inputs[0] in dropped for index in indices]
+        part = _table(indices, names).assign(droppable=droppable, cv_nrmse_after_dropping=nrmse)
         parts.append(headed(answered, part))
     return pd.concat(parts, ignore_index=True)
+
+
+def _stated(source: Source, bounds: Any) -> dict[str, Variable]:
+    if bounds is None or isinstance(bounds, Mapping):
+        varied = by_columns(source.inputs, variables_of(bounds or {}))
+    else:
+        varied = in_order(bounds, source.inputs)
+    check_varies_alone(source.inputs.having(varied))
+    return varied
+
+
+def _inputs(fit: Fit, varied: dict[str, Variable]) -> Inputs:
+    return as_observed(fit.problem.inputs.having(varied), fit.runs.X, varied)
 
 
 def _table(indices: list[Index], names: Sequence[str]) -> pd.DataFrame:
@@ -102,32 +127,5 @@ def _warn_of_copies(model: Blackbox, names: Sequence[str]) -> None:
 def _indices(
     fit: Fit, varied: dict[str, Variable], second_order: bool, samples: int | None
 ) -> list[Index]:
-    inputs = fit.problem.inputs.having(varied)
+    inputs = _inputs(fit, varied)
     return surrogate_indices(fit.model, fit.validation, inputs, second_order, fit.seed, samples)
-
-
-def _negligible(indices: list[Index]) -> list[int]:
-    totals = sorted((i for i in indices if i.index == "total"), key=lambda index: index.value)
-    small = [index for index in totals[:-1] if index.high < NEGLIGIBLE_AT_WORST]
-    within = np.cumsum([max(index.value, 0) for index in small]) < NEGLIGIBLE_VARIANCE
-    return sorted(index.inputs[0] for index in small[: within.sum()])
-
-
-def _without(fit: Fit, dropped: list[int]) -> Fit | None:
-    """Models set a constant input aside."""
-    if not dropped:
-        return None
-    X = fit.runs.X.copy()
-    X[:, dropped] = X[0, dropped]
-    return replace(fit, evidence=Evidence(replace(fit.runs, X=X)), given=None)
-
-
-def _say_what_to_drop(answered: Candidate, names: list[str], without: float) -> None:
-    if names:
-        log.info(
-            "%s: these inputs explain under 1%% of the variance together, and can be dropped: %s. "
-            "Without them the cross-validated NRMSE goes from %.2g to %.2g.",
-            *(answered.target, listed(names, most=len(names)), answered.nrmse, without),
-        )
-    elif not math.isnan(answered.rmse + answered.nrmse):
-        log.info("%s: no input can be dropped.", answered.target)

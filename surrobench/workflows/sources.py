@@ -1,13 +1,12 @@
 """From a table or a model file to the fits that can answer questions about it."""
 
 import os
-import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeGuard
+from typing import Any, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -17,6 +16,8 @@ from surrobench.errors import InputError
 from surrobench.inputs import Inputs
 from surrobench.inputs.notation import assignments
 from surrobench.inputs.variables import Variable
+from surrobench.models import storage
+from surrobench.models.base import Surrogate
 from surrobench.models.recipe import recipe_of
 from surrobench.runner.engine import Engine, open_engine
 from surrobench.runner.inquiry import Candidate, Inquiry
@@ -28,10 +29,7 @@ from surrobench.tables.dataset import Dataset, dependent_inputs
 from surrobench.tables.lookup import find_column
 from surrobench.workflows.options import Table, given, reshuffled, split, table_config
 
-if TYPE_CHECKING:
-    from surrobench.models.base import Surrogate
-
-Models = Mapping[str, "Surrogate"]  # by target
+Models = Mapping[str, Surrogate]  # by target
 
 FOR_SAVED_MODELS = {"targets", "uncertain", "encoding", "folds", "seed", "timeout"}
 
@@ -66,12 +64,10 @@ def is_one_model(given: object) -> TypeGuard[Blackbox]:
 
 
 def is_model_file(source: object) -> bool:
+    """One that is named so but damaged is not then mistaken for a table."""
     if not isinstance(source, str | os.PathLike):
         return False
-    if Path(source).is_file():  # A pipe can be read only once.
-        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(source) as archive:
-            return "header.json" in archive.namelist()
-    return Path(source).suffix == ".sbm"
+    return Path(source).suffix == ".sbm" or storage.is_model_file(source)
 
 
 @contextmanager
@@ -80,16 +76,14 @@ def open_source(source: Table | Models, options: Mapping[str, Any], **own: Any) 
     stated, resources = split(options)
     stated |= given(own)
     if isinstance(source, Mapping) or is_model_file(source):
-        from surrobench.models.storage import load_all
-
-        models = source if isinstance(source, Mapping) else load_all(source)
-        with open_engine(resources) as engine:
+        models = source if isinstance(source, Mapping) else storage.load_all(source)
+        with open_engine(resources, needs_workers="timeout" in stated) as engine:
             yield Source(Inquiry(engine, _saved_fits(models, stated, engine)), None)
         return
     plan = make_plan(*table_config(source, {"models": "auto"} | stated))
     plan.check_models()
     config = reshuffled(plan).config if len(plan.recipes) > 1 else plan.config
-    with open_engine(resources, config.has_users_code) as engine:
+    with open_engine(resources, config.has_users_code, "timeout" in stated) as engine:
         rivals: dict[str, list[Fit]] = {}
         for entry in plan.entries:
             evidence = entry.problem.evidence(config, entry.place(0), False, None, None)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from surrobench.analysis.blackbox import Blackbox, Named, in_order
 from surrobench.analysis.concepts import check_effect_is_known, uncertain_in, with_bounds
+from surrobench.analysis.distances import nearest_run, usual_spacing
 from surrobench.analysis.intervals import span_intervals
 from surrobench.analysis.spans import extremes_of, find_extremes, optimizer_named
 from surrobench.arrays import Array
@@ -20,8 +21,10 @@ from surrobench.metrics import extrapolation
 from surrobench.search.landscape import placed
 from surrobench.studies.fit import Fit
 from surrobench.tables.frames import table_of
-from surrobench.tables.lookup import find_column, folded
+from surrobench.tables.lookup import find_column
 from surrobench.tables.values import encode_inputs
+from surrobench.wording import counted
+from surrobench.workflows.concepts import distinct_designs, with_middles
 from surrobench.workflows.new_points import beside, changed_constants, warn_of_extrapolation
 from surrobench.workflows.options import (
     FilePath,
@@ -43,6 +46,7 @@ from surrobench.workflows.sources import (
 log = logging.getLogger("surrobench")
 
 MANY_CONCEPTS = 2000
+FAR = 4  # times the runs' spacing; the corners of a Latin hypercube are seldom so far
 
 Variation = dict[str, Variable | None]
 
@@ -103,6 +107,9 @@ def spans(
         if len(X) > MANY_CONCEPTS:
             log.info("%d concepts will take a while; --concepts TABLE picks fewer.", len(X))
         answers = source.inquiry.ask(_columns, X, varied, optimizer, evaluations)
+    changed = changed_constants(shown, source.inputs.constants)
+    for _, found in answers:
+        found["extrapolation"][changed] = np.inf
     parts = [beside(shown, headed(answered, pd.DataFrame(found))) for answered, found in answers]
     table = pd.concat(parts, ignore_index=True)
     if plot:
@@ -110,12 +117,14 @@ def spans(
 
         plot_bands(table, shown[against] if against else None, Path(plot))
     warn_of_extrapolation(table)
+    for answered, found in answers:
+        _warn_of_distance(answered.fit, found)
     return table
 
 
 def _of_one_model(model: Any, concepts: Any, *how: Any) -> pd.DataFrame:
     if concepts is None:
-        runs = getattr(model, "runs_", None) if isinstance(model, Named) else None
+        runs = model.runs_ if isinstance(model, Named) else None
         if runs is None:
             raise InputError("give concepts: this function or model has no runs of its own")
         concepts = runs.inputs.frame(runs.X)
@@ -134,33 +143,28 @@ def _named_bounds(source: Source, bounds: Specs | None) -> dict[str, Variable]:
 def _concepts(
     source: Source, concepts: Table | None, varied: Variation, encoding: str | None
 ) -> tuple[pd.DataFrame, Array]:
-    """The concepts' columns to show, and their inputs as numbers.
-
-    A concept that gives no value for an uncertain input is nominally in the middle of its range.
-    """
+    """The concepts' columns to show, and their inputs as numbers."""
     inputs, uncertain = source.inputs, uncertain_in(source.fits[0].problem.inputs, varied)
     for model in filter(None, (fit.given for fit in source.fits)):
         check_effect_is_known(model, list(uncertain), inputs)
-    frame = _own_runs(source) if concepts is None else table_of(concepts, encoding)
-    changed_constants(frame, inputs.constants)
-    for at, variable in uncertain.items():
-        if not variable.is_relative and folded(inputs[at]) not in map(folded, frame):
-            middle = variable.from_unit(np.full(len(frame), 0.5))
-            frame = frame.assign(**{inputs[at]: inputs.column(inputs[at], middle)})
+    if concepts is None:
+        frame = distinct_designs(source, uncertain)
+    else:
+        frame = table_of(concepts, encoding)
+    frame = with_middles(frame, inputs, uncertain)
     return frame, encode_inputs(frame, inputs, inputs.labels, "")
 
 
-def _own_runs(source: Source) -> pd.DataFrame:
-    """A run that failed is still a concept, if it has all its inputs."""
-    if source.dataset:
-        return source.dataset.frame.iloc[source.dataset.whole_rows()]
-    if not all(fit.runs for fit in source.fits):
-        raise InputError("this model file holds no runs, so give the designs with --concepts")
-    tables = [
-        source.inputs.frame(runs.X).assign(**runs.outputs).set_axis(runs.rows)
-        for runs in (fit.runs for fit in source.fits)
-    ]
-    return pd.concat(tables).groupby(level=0).first()
+def _warn_of_distance(fit: Fit, found: dict[str, Array]) -> None:
+    farthest = np.maximum(found["minimum_distance"], found["maximum_distance"])
+    spacing = usual_spacing(fit.runs)
+    if count := int((farthest > FAR * spacing).sum()):
+        log.warning(
+            "%s: %s an extreme far from every run, by up to %.2g where runs are usually %.2g "
+            "apart. Run those points before you rely on them.",
+            *(fit.runs.target, counted(count, "concept") + (" has" if count == 1 else " have")),
+            *(farthest.max(), spacing),
+        )
 
 
 def _columns(
@@ -177,6 +181,10 @@ def _columns(
     for end, places in {"at_min": found.at_min, "at_max": found.at_max}.items():
         for (at, variable), values in zip(uncertain.items(), places.T, strict=True):
             columns[f"{inputs[at]}_{end}"] = inputs.column(inputs[at], values, variable)
+    for end, places in {"minimum": found.at_min, "maximum": found.at_max}.items():
+        points = concepts.copy()
+        points[:, [*uncertain]] = places
+        columns[f"{end}_distance"] = nearest_run(fit.runs, points)
     corners = placed(concepts, uncertain, np.outer([0, 1], np.ones(len(uncertain))))
     outside = [extrapolation(X, inputs.bounds) for X in (concepts, *corners.swapaxes(0, 1))]
     return columns | {"optimum_proven": found.proven, "extrapolation": np.max(outside, axis=0)}

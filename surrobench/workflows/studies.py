@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from surrobench.config import load_config
 from surrobench.errors import InputError, unknown
 from surrobench.execution.tasks import Progress, Resources
+from surrobench.store.folder import default_folder
 from surrobench.workflows.options import (
     FilePath,
     Names,
@@ -122,7 +123,7 @@ def compare(
     if replicas is None and test is None:
         plan = reshuffled(plan)
     if out is None and dataset.path not in origin.frames:
-        out = _default_folder(f"compare-{dataset.title}")
+        out = default_folder(f"compare-{dataset.title}", dataset.path)
     return _execute(plan, None if out is None else Path(out), resources, page, tables)
 
 
@@ -154,14 +155,10 @@ def _plan(
 
     plan = make_plan(loaded, origin)
     if out is None:
-        return plan, None if isinstance(config, Mapping) else _default_folder(Path(config).stem)
+        return plan, None if isinstance(config, Mapping) else default_folder(
+            Path(config).stem, config
+        )
     return plan, Path(out)
-
-
-def _default_folder(name: str) -> Path:
-    if name.lower() in ("published", ".", ".."):
-        raise InputError(f"results/{name} is not written to by default; give --out")
-    return Path("results", name)
 
 
 def _check_tables(plan: "Plan", tables: Sequence[str] | None) -> None:

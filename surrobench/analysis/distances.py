@@ -1,0 +1,30 @@
+"""How far points lie from the runs. An input's whole range counts as 1, and so does a category."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from surrobench.arrays import Array
+from surrobench.runs import Runs
+
+SAMPLED_RUNS = 500
+
+
+def nearest_run(runs: Runs, points: Array) -> Array:
+    """NaN where no run is known."""
+    if not runs:
+        return np.full(len(points), np.nan)
+    return KDTree(_coordinates(runs, runs.X)).query(_coordinates(runs, points))[0]
+
+
+def usual_spacing(runs: Runs) -> float:
+    """The median distance from a run to the nearest other one."""
+    distinct = np.unique(_coordinates(runs, runs.X), axis=0)
+    some = distinct[:: 1 + len(distinct) // SAMPLED_RUNS]
+    return float(np.median(KDTree(distinct).query(some, k=[2])[0])) if runs else np.nan
+
+
+def _coordinates(runs: Runs, X: Array) -> Array:
+    inputs = runs.inputs
+    codes = ((len(inputs.labels[inputs[at]]), X[:, at].astype(int)) for at in inputs.categorical)
+    indicators = [np.eye(count)[code] / np.sqrt(2) for count, code in codes]
+    return np.hstack([np.delete(inputs.to_unit(X), inputs.categorical, axis=1), *indicators])
