@@ -1,6 +1,5 @@
 """Fits one line or plane with one of the project's kernel models."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -66,9 +65,11 @@ class Term:
 
 
 def sum_of(terms: list[Term]) -> Sum:
-    cuts = (replace(term.expansion, coordinates=Columns(tuple(term.inputs))) for term in terms)
-    offset = math.fsum(term.offset for term in terms)
-    return Sum(offset, tuple(term.scale for term in terms), tuple(cuts))
+    def cut(term: Term) -> Sum:
+        expansion = replace(term.expansion, coordinates=Columns(tuple(term.inputs)))
+        return Sum(term.offset, (term.scale,), (expansion,))
+
+    return Sum(0.0, (1.0,) * len(terms), tuple(map(cut, terms)))
 
 
 def fit_term(
