@@ -43,7 +43,8 @@ def span(source: str, seed: int | None, **given: Any) -> None:
     with options.working_on_a_table() as progress:
         table = sb.spans(source, seed=seed or 0, progress=progress, **given)
     main = ["target", "span", "minimum", "maximum", "nominal", "span_low", "span_high"]
-    show(table, [table.columns[0], *main])
+    telling = [name for name in table if table[name].nunique() > 1]
+    show(table, [*telling[:1], *main])
 
 
 @click.command(epilog=options.NOTATION)

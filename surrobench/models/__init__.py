@@ -5,8 +5,6 @@ from typing import Any, NamedTuple
 
 from surrobench.errors import unknown
 
-FEWEST_ROWS = 3
-
 
 class Entry(NamedTuple):
     home: str  # module:class, within this package

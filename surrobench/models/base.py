@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from surrobench.arrays import Array, range_of
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs
-from surrobench.models import FEWEST_ROWS
+from surrobench.limits import FEWEST_ROWS
 from surrobench.models.merging import Twins
 from surrobench.models.parameters import Rule
 from surrobench.models.provenance import Provenance, coded_points, has_names, recoded

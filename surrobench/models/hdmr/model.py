@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from surrobench.arrays import Array, Evaluate
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs
-from surrobench.models.base import FEWEST_ROWS, Surrogate
+from surrobench.limits import FEWEST_ROWS
+from surrobench.models.base import Surrogate
 from surrobench.models.hdmr.learners import LEARNERS, sum_of
 from surrobench.models.hdmr.refinement import TO_BUDGET, TO_CONVERGENCE, Refinement
 from surrobench.models.hdmr.runs import CENTRE, Runs
