@@ -36,7 +36,8 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> InputError:
     """The error for a name that is not among `valid`, with the nearest one that is."""
     names = list(valid)
     folded = {candidate.lower(): candidate for candidate in names}
-    nearest = get_close_matches(str(name).lower(), folded, n=1)
+    begun = [candidate for candidate in folded if candidate.startswith(f"{name}-".lower())]
+    nearest = begun or get_close_matches(str(name).lower(), folded, n=1)
     if nearest:
         return InputError(f"unknown {kind} {name!r}; did you mean {folded[nearest[0]]!r}?")
     listed = ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")

@@ -1,20 +1,26 @@
 """Any model or function as something to call on points, and how its inputs vary."""
 
+import logging
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol, Self, runtime_checkable
+from typing import Any, Protocol, Self, cast, runtime_checkable
 
 import numpy as np
 
 from surrobench.arrays import Array, Evaluate
 from surrobench.errors import InputError, unknown
 from surrobench.inputs import Inputs, default_names
-from surrobench.inputs.notation import parse, variables_of
+from surrobench.inputs.notation import is_by_name, parse, variables_of
 from surrobench.inputs.variables import Variable
 from surrobench.runs import Runs, check_finite
 from surrobench.simulators import Simulator
 from surrobench.validation.cross_validation import Predicts
 
+log = logging.getLogger("surrobench")
+
 Blackbox = Predicts | Evaluate
+
+BULK = np.array([0.01, 0.99])  # the shares of an input's values between which its reach is judged
+TOLERATED_REACH = 0.1  # of the runs' range, which a design of ten points falls short by
 
 
 @runtime_checkable
@@ -65,7 +71,11 @@ def coded(model: Blackbox) -> Blackbox:
 
 
 def evaluator(model: Blackbox, names: Sequence[str] = ()) -> Evaluate:
-    """Calls the model, and refuses anything but one finite value a point."""
+    """Calls the model, and refuses anything but one finite value a point.
+
+    A function or a regressor that is not ours gets a DataFrame if an input has text levels.
+    """
+    takes_labels = isinstance(names, Inputs) and names.labels and own_inputs(model) is None
     model = coded(model)
     call = model.predict if isinstance(model, Predicts) else model
     if not callable(call):
@@ -73,7 +83,9 @@ def evaluator(model: Blackbox, names: Sequence[str] = ()) -> Evaluate:
 
     def evaluate(X: Array) -> Array:
         with np.errstate(all="ignore"):
-            return check_finite(call(X), X, "the output", names)
+            return check_finite(
+                call(cast(Inputs, names).frame(X) if takes_labels else X), X, "the output", names
+            )
 
     return evaluate
 
@@ -92,12 +104,24 @@ def in_order(bounds: Any, names: Sequence[str]) -> dict[str, Variable]:
     return {name: parse(name, spec) for name, spec in zip(names, specs, strict=True)}
 
 
+def warn_outside(model: Inputs, variables: Mapping[str, Variable]) -> None:
+    """Of inputs that are asked to vary well beyond where the model's runs lie."""
+    for name, variable in variables.items():
+        (low, high), asked = model.variables[name].ends, variable.from_unit(BULK)
+        if max(low - asked[0], asked[1] - high) > TOLERATED_REACH * (high - low):
+            log.warning(
+                "%s varies from %g to %g, but the runs cover only %g to %g. Beyond them the "
+                "model is a guess, and so is this answer.",
+                *(name, *asked, low, high),
+            )
+
+
 def inputs_of(model: Blackbox, bounds: Any) -> Inputs:
     """How every input varies: as `bounds` says, by order or by name, or else as the model's do."""
     if isinstance(bounds, Inputs):
         return bounds
     own = own_inputs(model)
-    if bounds is None or isinstance(bounds, Mapping):
+    if is_by_name(bounds):
         given = variables_of(bounds or {})
         names = list(own or column_names(model) or given)
     else:

@@ -18,8 +18,8 @@ from surrobench.analysis.blackbox import (
 from surrobench.arrays import Array
 from surrobench.errors import InputError, unknown
 from surrobench.inputs import Inputs
-from surrobench.inputs.notation import assignments, variables_of
-from surrobench.inputs.variables import Range, Variable
+from surrobench.inputs.notation import assignments, is_by_name, variables_of
+from surrobench.inputs.variables import Levels, Range, Variable
 from surrobench.search.landscape import Uncertain
 
 log = logging.getLogger("surrobench")
@@ -27,8 +27,8 @@ log = logging.getLogger("surrobench")
 
 def read_concepts(
     model: Blackbox, concepts: Any, uncertain: Any, bounds: Any
-) -> tuple[Array, Uncertain, list[str]]:
-    """The concepts as rows of numbers, how the uncertain inputs vary, and all inputs' names.
+) -> tuple[Array, Uncertain, Inputs]:
+    """The concepts as rows of numbers, how the uncertain inputs vary, and all the inputs.
 
     A DataFrame's columns are matched by name where the model has names, and an uncertain one may
     then be absent, unless it varies about the concept's value.
@@ -42,8 +42,14 @@ def read_concepts(
     else:
         columns = list(_as_table(concepts).T)
         names = headings = input_names(model, len(columns), "concepts")
-    inputs = own and Inputs(dict(zip(names, own.variables.values(), strict=True)))
-    varied = _variation(_named(uncertain, names, headings), bounds, inputs)
+    given = dict(zip(headings, columns, strict=True))
+    stated = _stated(_named(uncertain, names, headings), bounds)
+    if own:
+        inputs = Inputs(dict(zip(names, own.variables.values(), strict=True)))
+    else:
+        texts = given if hasattr(concepts, "columns") else {}
+        inputs = Inputs({x: _guessed(x, texts.get(x), stated) for x in names})
+    varied = {names[at]: variable for at, variable in uncertain_in(inputs, stated).items()}
     rows = np.zeros((len(columns[0]), len(names)))
     for at, name in enumerate(names):
         if name in varied and not varied[name].is_relative:
@@ -51,8 +57,8 @@ def read_concepts(
         if name not in headings:
             raise InputError(f"the concepts have no column {name!r}")
         column = columns[at if names is headings else headings.index(name)]
-        rows[:, at] = _numbers(column, name, inputs.labels if inputs else {})
-    return rows, {names.index(name): variable for name, variable in varied.items()}, names
+        rows[:, at] = _numbers(column, name, inputs.labels)
+    return rows, {names.index(name): variable for name, variable in varied.items()}, inputs
 
 
 def uncertain_in(inputs: Inputs, uncertain: Mapping[str, Variable | None]) -> Uncertain:
@@ -133,6 +139,10 @@ def _name_at(position: Any, names: list[str], headings: list[str]) -> str:
     at = int(position)
     if not 0 <= at < len(names):
         raise InputError(f"uncertain input {at} is no position 0 to {len(names) - 1}")
+    if str(at) in names and names[at] != str(at):
+        raise InputError(
+            f"{at} could be a position or a column's name; write names as text, '{at}'"
+        )
     if headings[at : at + 1] != [names[at]]:
         raise InputError(
             "the concepts' columns are not in the model's order; name the uncertain ones"
@@ -140,17 +150,21 @@ def _name_at(position: Any, names: list[str], headings: list[str]) -> str:
     return names[at]
 
 
-def _variation(
-    uncertain: dict[str, Variable | None], bounds: Any, own: Inputs | None
-) -> dict[str, Variable]:
-    is_named = bounds is None or isinstance(bounds, Mapping)
-    given = variables_of(bounds or {}) if is_named else in_order(bounds, list(uncertain))
-    stated = with_bounds(uncertain, given)
-    if own:
-        return {name: spanned(name, own.suited(name, v)) for name, v in stated.items()}
-    for name in (name for name, variable in stated.items() if variable is None):
+def _stated(uncertain: dict[str, Variable | None], bounds: Any) -> dict[str, Variable | None]:
+    given = variables_of(bounds or {}) if is_by_name(bounds) else in_order(bounds, [*uncertain])
+    return with_bounds(uncertain, given)
+
+
+def _guessed(name: str, column: Any, stated: Mapping[str, Variable | None]) -> Variable:
+    """For a model that does not know its inputs: all that matters is which have text levels."""
+    if name in stated and stated[name] is None:
         raise InputError(f"give bounds for {name}: this function or model has none of its own")
-    return {name: spanned(name, variable) for name, variable in stated.items() if variable}
+    variable = stated.get(name)
+    if isinstance(variable, Levels) and variable.is_categorical:
+        return variable
+    if variable is None and column is not None and all(isinstance(x, str) for x in column):
+        return Levels.categories(tuple(dict.fromkeys(column)))
+    return Range(0.0, 0.0)
 
 
 def with_bounds(

@@ -1,7 +1,7 @@
 """The sensitivity span: max − min of the output as a concept's uncertain inputs vary."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from surrobench.analysis.blackbox import Blackbox, coded, evaluator
+from surrobench.analysis.blackbox import Blackbox, Named, coded, evaluator, warn_outside
 from surrobench.analysis.concepts import check_effect_is_known, read_concepts
 from surrobench.arrays import Array, Evaluate, batches
 from surrobench.errors import check_whole, unknown
@@ -76,13 +76,19 @@ def find_extremes(
 ) -> Extremes:
     """Takes the arguments of `surrobench.spans`, and also gives where each extreme lies."""
     search = optimizer_named(optimizer, evaluations, seed)
-    rows, varied, names = read_concepts(model, concepts, uncertain, bounds)
-    check_effect_is_known(model, list(varied), names)
-    return extremes_of(model, rows, varied, search, names)
+    rows, varied, inputs = read_concepts(model, concepts, uncertain, bounds)
+    check_effect_is_known(model, list(varied), inputs)
+    if isinstance(model, Named):
+        warn_outside(inputs, {inputs[at]: v for at, v in varied.items() if not v.is_relative})
+    return extremes_of(model, rows, varied, search, inputs)
 
 
 def extremes_of(
-    model: Blackbox, rows: Array, uncertain: Uncertain, optimizer: Optimizer, names: Any = ()
+    model: Blackbox,
+    rows: Array,
+    uncertain: Uncertain,
+    optimizer: Optimizer,
+    names: Sequence[str] = (),
 ) -> Extremes:
     model, evaluate = coded(model), evaluator(model, names)
     rows, copy_of = np.unique(anchored(rows, uncertain), axis=0, return_inverse=True)

@@ -43,6 +43,8 @@ def span(source: str, seed: int | None, **given: Any) -> None:
     with options.working_on_a_table() as progress:
         table = sb.spans(source, seed=seed or 0, progress=progress, **given)
     main = ["target", "span", "minimum", "maximum", "nominal", "span_low", "span_high"]
+    main += ["extrapolation"] * bool(table["extrapolation"].any())
+    main += [name for name in table if name.endswith(("_at_min", "_at_max"))]
     telling = [name for name in table if table[name].nunique() > 1]
     show(table, [*telling[:1], *main])
 
@@ -64,6 +66,7 @@ def sobol(source: str, seed: int | None, **given: Any) -> None:
         table = sb.sobol(source, seed=seed or 0, progress=progress, **given)
     if sys.stdout.isatty():
         table = table[~(table["value"].abs() < INDICES_WORTH_SHOWING)]
+        table = table.drop(columns=["droppable", "cv_nrmse_after_dropping"])  # The notes say that.
         terminal.say(f"Indices under {INDICES_WORTH_SHOWING} are printed only to a pipe or file.")
     show(table, ["target", "model", "cv_nrmse", "index", "inputs", "value", "low", "high"])
 

@@ -21,6 +21,7 @@ GAP = 2
 
 def draw(table: pd.DataFrame, main_columns: Sequence[str]) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
+    table = table.dropna(axis=1, how="all") if len(table) else table
     texts = {str(name): _texts(column) for name, column in table.head(MOST_ROWS).items()}
     widths = {name: _width(name, cells) + GAP for name, cells in texts.items()}
     main = [name for name in dict.fromkeys(main_columns) if name in texts]

@@ -55,6 +55,10 @@ def _assignments(given: Any) -> Any:
         return given
 
     def text(spec: Any) -> str:
+        if isinstance(spec, int | float):
+            raise ValueError(
+                f"write +-{spec} for a tolerance, or [{spec}, {spec}] to fix the input"
+            )
         return f"[{', '.join(map(str, spec))}]" if isinstance(spec, list) else str(spec)
 
     return [

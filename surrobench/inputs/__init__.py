@@ -25,6 +25,8 @@ class Inputs(Sequence[str]):
     constants: dict[str, float | str] = field(default_factory=dict)  # columns that never varied
 
     def __post_init__(self) -> None:
+        if not all(np.shape(pair) == (3,) for pair in self.correlations):
+            raise InputError('correlations must be a list such as [("a", "b", 0.3)]')
         for name in (name for pair in self.correlations for name in pair[:2]):
             if name not in self.variables:
                 raise unknown("correlated input", name, self)
@@ -125,7 +127,10 @@ class Inputs(Sequence[str]):
             labels, codes = zip(*kept, strict=True)
             return Levels(labels, codes, True)
         if name in self.labels:
-            raise InputError(f"{name} is categorical, so it has no range; list some of its levels")
+            example = ",".join(self.labels[name][:2])
+            raise InputError(
+                f'{name} is categorical, so it has no range; give levels, as "{example}"'
+            )
         if isinstance(variable, Levels) and variable.is_categorical:
             raise InputError(f"{name} holds numbers, so it cannot be {variable.labels[0]!r}")
         is_fixed = type(variable) is Range and variable.low == variable.high

@@ -17,6 +17,9 @@ Specs = str | Iterable[str] | Mapping[str, Spec]  # each text being NAME=SPEC
 FORMS = "1:4, 1e-3:10:log, 2..8, Al,Ti, +-0.1 or normal(5, 0.5)"
 CALL = re.compile(r"(\w+)\s*\(([^()]*)\)")
 PLUS_MINUS = re.compile(r"\+/?-|±")
+# Not levels: a list in brackets, a mixture of forms, or a distribution without its brackets.
+MISSPELT = re.compile(r"^[({]|:|\.\.|^(normal|lognormal|gumbel|weibull|uniform|triangular)\W+\d")
+CODE = re.compile(r"0\d+")  # such as 007, which tables keep as text too
 LARGEST_WHOLE = 2**53  # beyond it, floats skip whole numbers
 
 
@@ -30,7 +33,7 @@ def parse(name: str, spec: Spec) -> Variable:
 def assignments(specs: Specs, columns: Collection[str] = ()) -> dict[str, Variable | None]:
     """By name; None for a name that stands alone. One of `columns` is never split at its =."""
     if isinstance(specs, Mapping):
-        pairs = list(specs.items())
+        pairs = [(str(name), spec) for name, spec in specs.items()]
     else:
         texts = [specs] if isinstance(specs, str) else specs
         pairs = [(text, None) if text in columns else _split(text) for text in texts]
@@ -40,6 +43,14 @@ def assignments(specs: Specs, columns: Collection[str] = ()) -> dict[str, Variab
             raise InputError(f"{name} is listed twice")
         found[name] = None if spec is None else parse(name, spec)
     return found
+
+
+def is_by_name(specs: object) -> bool:
+    """Whether these say which inputs they are for, as against a list with one for each in turn."""
+    if specs is None or isinstance(specs, Mapping):
+        return True
+    texts = specs if isinstance(specs, list | tuple) else [specs]
+    return all(isinstance(text, str) and _split(text)[1] is not None for text in texts)
 
 
 def variables_of(specs: Specs) -> dict[str, Variable]:
@@ -66,9 +77,13 @@ def _variable(spec: Spec) -> Variable:
         return _from_text(spec.strip().replace("−", "-"))
     if isinstance(spec, Real):
         return Range(*_ends(spec, spec))
+    if isinstance(spec, range) and spec and spec.step == 1:
+        return _whole(spec[0], spec[-1])
     items = list(spec) if isinstance(spec, list | tuple | np.ndarray) else []
     if len(items) == 2 and all(map(_is_number, items)):
         return Range(*_ends(*items))
+    if len(items) == 3 and items[2] == "log":
+        return _range(*items)
     if any(isinstance(item, str) and not _is_number(item) for item in items):
         return _levels([str(item) for item in items])
     raise InputError(f'expected [low, high], or text such as "1.2,1.5,2" for levels, not {spec!r}')
@@ -81,13 +96,13 @@ def _from_text(text: str) -> Variable:
         raise InputError(f"{text!r} has a bracket that is not closed; in YAML, put it in quotes")
     if PLUS_MINUS.search(text):
         return _tolerance(*PLUS_MINUS.split(text, maxsplit=1))
-    if ":" in text:
+    if ":" in text and ".." not in text:
         return _range(*text.split(":", 2))
-    if ".." in text:
+    if ".." in text and ":" not in text:
         return _whole(*_ends(*text.split("..", 1)))
     if text.startswith("[") and text.endswith("]"):
         return _variable([part.strip() for part in text[1:-1].split(",")])
-    if "," in text or text[:1].isalpha():
+    if ("," in text or text[:1].isalpha()) and not MISSPELT.search(text):
         return _levels(text.split(","))
     if _is_number(text):
         return Range(*_ends(text, text))
@@ -115,7 +130,7 @@ def _levels(texts: list[str]) -> Levels:
     labels = tuple(text.strip() for text in texts)
     if "" in labels:
         raise InputError("a level is empty")
-    is_numeric = all(map(_is_number, labels))
+    is_numeric = all(map(_is_number, labels)) and not any(map(CODE.fullmatch, labels))
     if len(set(map(float, labels) if is_numeric else labels)) < len(labels):
         raise InputError("a level is listed twice")
     if not is_numeric:
@@ -139,6 +154,8 @@ def _distribution(family: str, arguments: list[str]) -> Variable:
             raise InputError(f"write {family}({', '.join(names)})")
         return given
 
+    if family == "loguniform":
+        return _range(*[*expect(arguments, "low", "high"), "log"])
     if family == "uniform":
         return Range(*_ends(*expect(arguments, "low", "high")))
     if family == "triangular":

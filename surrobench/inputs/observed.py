@@ -51,8 +51,10 @@ def assumptions(inputs: Inputs, stated: Collection[str]) -> str:
     """In one sentence."""
     kinds: dict[str, list[str]] = {}
     for name, variable in inputs.variables.items():
-        if not isinstance(variable, Observed):
-            kind = "as its bounds say" if name in stated else "uniformly over its range"
+        if name in stated:
+            kind = "as its bounds say"
+        elif not isinstance(variable, Observed):
+            kind = f"uniformly over its {'levels' if name in inputs.labels else 'range'}"
         elif variable.is_smooth:
             kind = "with the uneven spread of its column"
         else:

@@ -51,6 +51,7 @@ def has_names(inputs: Inputs) -> bool:
 
 def coded_points(X: Any, inputs: Inputs) -> Array:
     """From a DataFrame by name, or from an array in order; categories are given by their labels."""
+    X = X.rename(columns=str) if hasattr(X, "columns") else X
     by_name = hasattr(X, "columns") and (has_names(inputs) or set(inputs) & set(X.columns))
     if not by_name or (list(X.columns) == list(inputs) and not inputs.labels):
         X = np.asarray(X, dtype=object) if inputs.labels else check_array(X, dtype=np.float64)

@@ -157,13 +157,15 @@ def _announce(queue: list[Candidate]) -> None:
     best = queue[0]
     for candidate in (candidate for candidate in queue if candidate.failure):
         log.warning("Left out, since it failed: %s.", _trouble(candidate))
-    if math.isnan(best.rmse):
-        return
     if math.isnan(best.nrmse):
-        log.warning("%s is constant, so its NRMSE and Sobol indices are undefined.", best.target)
+        if not math.isnan(best.rmse):
+            log.warning(
+                "%s is constant, so its NRMSE and Sobol indices are undefined.", best.target
+            )
         return
     among = f", the best of {len(queue)}," if len(queue) > 1 else ""
-    error = f"a cross-validated error of {best.rmse:.3g} (NRMSE {best.nrmse:.2g})"
+    size = "" if math.isnan(best.rmse) else f" of {best.rmse:.3g}"
+    error = f"a cross-validated error{size} (NRMSE {best.nrmse:.2g})"
     log.info("%s: %s%s has %s.", best.target, best.fit.recipe.label, among, error)
     if best.nrmse > VerdictSettings().good_enough:
         log.warning("%s: that is not good enough to trust what the model says.", best.target)

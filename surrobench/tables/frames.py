@@ -13,8 +13,12 @@ def table_of(
     table: str | os.PathLike[str] | pd.DataFrame, encoding: str | None = None
 ) -> pd.DataFrame:
     """Like `read_table`: with names that are text, and rows that are numbered from 0."""
-    if not isinstance(table, pd.DataFrame):
+    if isinstance(table, str | os.PathLike):
         return read_table(os.fspath(table), encoding)
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"a table is a DataFrame or a path, not {type(table).__name__}")
+    if table.empty:
+        raise InputError("the table is empty")
     check_limits(*table.shape)
     frame = table.rename(columns=str).reset_index(drop=True).infer_objects()
     for name in frame.columns[frame.columns.duplicated()]:

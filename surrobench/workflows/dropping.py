@@ -19,7 +19,7 @@ log = logging.getLogger("surrobench")
 NEGLIGIBLE_VARIANCE = 0.01  # what the dropped inputs may explain together
 NEGLIGIBLE_AT_WORST = 0.05  # the most that the interval of a dropped input may reach
 TOLERATED_RISE = 1.25  # of the error; one shuffle of the folds can move it by as much
-ROUNDING = 1e-6  # an NRMSE that is as good as none
+HARMLESS = 1e-4  # an NRMSE below what any solver resolves
 
 
 class Advice(NamedTuple):
@@ -44,7 +44,7 @@ def advise(inquiry: Inquiry, answers: list[tuple[Candidate, list[Index]]]) -> li
 
 
 def _tolerated(answered: Candidate) -> float:
-    return max(TOLERATED_RISE * answered.nrmse, ROUNDING)
+    return max(TOLERATED_RISE * answered.nrmse, HARMLESS)
 
 
 def _negligible(answered: Candidate, indices: list[Index]) -> list[int]:
@@ -77,4 +77,4 @@ def _say(answered: Candidate, advice: Advice) -> None:
             *(answered.target, listed(names, most=len(names)), answered.nrmse, advice.nrmse),
         )
     elif answered.nrmse <= VerdictSettings().good_enough and answered.fit.runs:
-        log.info("%s: no input can be dropped without making the model worse.", answered.target)
+        log.info("%s: no input can safely be dropped.", answered.target)

@@ -77,7 +77,7 @@ def fit(
     if save:
         storage.save(models, save)
         log.info("Saved to %s", save)
-    return next(iter(models.values())) if isinstance(targets, str) else models
+    return next(iter(models.values())) if isinstance(targets, str | int) else models
 
 
 def _model(fit: Fit) -> Surrogate:

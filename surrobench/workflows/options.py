@@ -78,10 +78,13 @@ def split(options: Mapping[str, Any]) -> tuple[dict[str, Any], Resources]:
 
 
 def given(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Without those that are None or empty, and with an Index or an array of names as a list."""
+
     def is_absent(value: Any) -> bool:
         return value is None or isinstance(value, tuple | list) and not value
 
-    return {key: value for key, value in values.items() if not is_absent(value)}
+    plain = {key: list(v) if getattr(v, "ndim", 0) == 1 else v for key, v in values.items()}
+    return {key: value for key, value in plain.items() if not is_absent(value)}
 
 
 def table_config(source: Table, options: Mapping[str, Any]) -> tuple[Config, Origin]:
@@ -92,14 +95,28 @@ def table_config(source: Table, options: Mapping[str, Any]) -> tuple[Config, Ori
         else:
             name = "table" if role == "path" else f"<{role}>"
             frames[name], dataset[role] = dataset[role], name
+    if {"table", "<join>"} <= frames.keys():
+        frames["<join>"] = _aligned(frames["<join>"], frames["table"])
     if "targets" not in dataset:
         raise InputError("name the output to model, with -t (in Python, targets=)")
     settings = {key: dataset.pop(key) for key in dataset.keys() & SETTINGS}
     models = settings.get("models", ())
-    if "best" in (models if isinstance(models, list | tuple) else [models]):
+    models = models if isinstance(models, list | tuple) else [models]
+    if not all(isinstance(model, str | Mapping) for model in models):
+        raise InputError(
+            'give models as text or dicts, such as "rf", "sklearn.svm.SVR" or '
+            '{"name": "rf", "params": {"trees": 500}}'
+        )
+    if "best" in models:
         del settings["models"]
     origin = Origin(Path.cwd(), frames=frames)
     return validate({"replicas": 1, **settings, "datasets": dataset}, origin), origin
+
+
+def _aligned(second: "pd.DataFrame", first: "pd.DataFrame") -> "pd.DataFrame":
+    """Rows are joined in order, unless both DataFrames have the same labels in different orders."""
+    has_same_rows = second.index.is_unique and set(second.index) == set(first.index)
+    return second.loc[first.index] if has_same_rows else second
 
 
 def reshuffled(plan: "Plan") -> "Plan":

@@ -1,17 +1,17 @@
 """The command sobol."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Unpack
 
 import pandas as pd
 
-from surrobench.analysis.blackbox import Blackbox, Named, in_order, inputs_of
+from surrobench.analysis.blackbox import Blackbox, Named, in_order, inputs_of, warn_outside
 from surrobench.analysis.intervals import surrogate_indices
 from surrobench.analysis.sobol import Index, check_varies_alone, estimate_indices
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs
-from surrobench.inputs.notation import variables_of
+from surrobench.inputs.notation import is_by_name, variables_of
 from surrobench.inputs.observed import as_observed, assumptions
 from surrobench.inputs.variables import Variable
 from surrobench.runner.datasets import check_independent
@@ -67,11 +67,14 @@ def sobol(
     if is_one_model(source):
         if targets or options:
             raise InputError(
-                "for intervals that cover its error, give the model as {target: model}"
+                "these keywords are for a table, a model file or {target: model}; one model alone "
+                "is not cross-validated"
             )
         inputs = inputs_of(source, bounds)
-        if isinstance(source, Named) and source.runs_ and isinstance(bounds, Mapping | None):
-            inputs = as_observed(inputs, source.runs_.X, bounds or ())
+        if isinstance(source, Named):
+            warn_outside(source.inputs_, inputs.variables)
+        if isinstance(source, Named) and source.runs_ and is_by_name(bounds):
+            inputs = as_observed(inputs, source.runs_.X, variables_of(bounds or {}))
             if not assume_independent:
                 check_independent(dependent_inputs(source.runs_), "assume_independent=True")
         _warn_of_copies(source, inputs)
@@ -101,11 +104,13 @@ def sobol(
 
 
 def _stated(source: Source, bounds: Any) -> dict[str, Variable]:
-    if bounds is None or isinstance(bounds, Mapping):
+    if is_by_name(bounds):
         varied = by_columns(source.inputs, variables_of(bounds or {}))
     else:
         varied = in_order(bounds, source.inputs)
-    check_varies_alone(source.inputs.having(varied))
+    inputs = source.inputs.having(varied)
+    check_varies_alone(inputs)
+    warn_outside(source.inputs, inputs.variables)
     return varied
 
 

@@ -1,5 +1,6 @@
 """From a table or a model file to the fits that can answer questions about it."""
 
+import logging
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -28,6 +29,8 @@ from surrobench.studies.problem import Evidence, Place, TableProblem
 from surrobench.tables.dataset import Dataset, dependent_inputs
 from surrobench.tables.lookup import find_column
 from surrobench.workflows.options import Table, given, reshuffled, split, table_config
+
+log = logging.getLogger("surrobench")
 
 Models = Mapping[str, Surrogate]  # by target
 
@@ -94,7 +97,9 @@ def open_source(source: Table | Models, options: Mapping[str, Any], **own: Any) 
 
 def _saved_fits(models: Models, stated: dict[str, Any], engine: Engine) -> dict[str, list[Fit]]:
     for key in stated.keys() - FOR_SAVED_MODELS:
-        raise InputError(f"{key!r} is for a table; a saved model has settled that")
+        raise InputError(
+            f"a saved model takes no option for its {key.replace('_', ' ')}; fit it again"
+        )
     config, _ = table_config("saved", {"targets": list(models)} | stated)
     spec, fits = config.datasets[0], {}
     for target in (find_column(models, typed) for typed in spec.targets):
@@ -102,6 +107,12 @@ def _saved_fits(models: Models, stated: dict[str, Any], engine: Engine) -> dict[
         inputs, first = model.inputs_, next(iter(models.values())).inputs_
         if (inputs.names, inputs.labels) != (first.names, first.labels):
             raise InputError(f"the model of {target} has other inputs than the first; ask it alone")
+        if model.runs_ is None:
+            log.warning(
+                "%s: this model holds no runs, so there are no intervals, and nothing is known of "
+                "how its inputs were spread. Fit the table again to get them.",
+                target,
+            )
         known = model.runs_ or Runs.of(inputs, np.empty((0, len(inputs))), {target: np.empty(0)})
         runs = Runs(inputs, known.X, {target: known.y}, known.groups, known.rows)
         varied = assignments(spec.uncertain, inputs).items()

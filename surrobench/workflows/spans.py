@@ -15,9 +15,10 @@ from surrobench.analysis.intervals import span_intervals
 from surrobench.analysis.spans import extremes_of, find_extremes, optimizer_named
 from surrobench.arrays import Array
 from surrobench.errors import InputError
-from surrobench.inputs.notation import Specs, variables_of
+from surrobench.inputs.notation import Specs, is_by_name, variables_of
 from surrobench.inputs.variables import Variable
 from surrobench.metrics import extrapolation
+from surrobench.runs import Runs
 from surrobench.search.landscape import placed
 from surrobench.studies.fit import Fit
 from surrobench.tables.frames import table_of
@@ -88,9 +89,14 @@ def spans(
     """
     if against and not plot:
         raise InputError("--against goes with --plot FILE")
+    if isinstance(concepts, pd.Series | Mapping):
+        concepts = pd.DataFrame([concepts])
     if is_one_model(model):
         if targets or plot or options:
-            raise InputError("for a plot or intervals, give the model as {target: model}")
+            raise InputError(
+                "these keywords are for a table, a model file or {target: model}; one model alone "
+                "is not cross-validated"
+            )
         return _of_one_model(model, concepts, uncertain, bounds, optimizer, evaluations, seed)
     optimizer_named(optimizer, evaluations, seed)
     if not len(uncertain):
@@ -135,7 +141,7 @@ def _of_one_model(model: Any, concepts: Any, *how: Any) -> pd.DataFrame:
 
 
 def _named_bounds(source: Source, bounds: Specs | None) -> dict[str, Variable]:
-    if bounds is None or isinstance(bounds, Mapping):
+    if is_by_name(bounds):
         return by_columns(source.inputs, variables_of(bounds or {}))
     return in_order(bounds, list(source.uncertain))
 
@@ -147,12 +153,22 @@ def _concepts(
     inputs, uncertain = source.inputs, uncertain_in(source.fits[0].problem.inputs, varied)
     for model in filter(None, (fit.given for fit in source.fits)):
         check_effect_is_known(model, list(uncertain), inputs)
+    _remark_on_whole_numbers(source.fits[0].runs, varied)
     if concepts is None:
         frame = distinct_designs(source, uncertain)
     else:
         frame = table_of(concepts, encoding)
     frame = with_middles(frame, inputs, uncertain)
     return frame, encode_inputs(frame, inputs, inputs.labels, "")
+
+
+def _remark_on_whole_numbers(runs: Runs, varied: Variation) -> None:
+    """A few whole numbers may be a count, or the levels of a sweep; only the user knows which."""
+    for name in (name for name in varied if not varied[name] and name not in runs.inputs.labels):
+        values = np.unique(runs.X[:, runs.inputs.index(name)])
+        if 1 < len(values) <= len(runs) / 2 and (np.diff(values) == 1).all() and not values[0] % 1:
+            whole = f"{name}={values[0]:g}..{values[-1]:g}"
+            log.info("%s varies between its whole numbers too; -u %s keeps to them.", name, whole)
 
 
 def _warn_of_distance(fit: Fit, found: dict[str, Array]) -> None:

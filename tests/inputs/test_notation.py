@@ -26,8 +26,9 @@ def test_the_spellings_of_a_range(spec):
     assert parse("x", spec) == Range(1, 4)
 
 
-def test_a_log_range_is_even_in_the_logarithm():
-    np.testing.assert_allclose(values_of("1e-3:10:log", [0, 0.25, 0.5, 1]), [1e-3, 1e-2, 0.1, 10])
+@pytest.mark.parametrize("spec", ["1e-3:10:log", [1e-3, 10, "log"], "loguniform(1e-3, 10)"])
+def test_a_log_range_is_even_in_the_logarithm(spec):
+    np.testing.assert_allclose(values_of(spec, [0, 0.25, 0.5, 1]), [1e-3, 1e-2, 0.1, 10])
 
 
 @pytest.mark.parametrize(
@@ -82,6 +83,10 @@ def test_names_may_hold_equals_signs():
         ("0:inf", "finite number"),
         ("1,5:2,5", "not '1,5'"),
         ("1-4", "cannot read '1-4'"),
+        ("(1,4)", "cannot read"),
+        ("{1,2,3}", "cannot read"),
+        ("normal 5,1", "cannot read"),
+        ("1..1000:log", "cannot read"),
         ("0:1:log", "above 0"),
         ("0:1:0.1", "only :log"),
         ("1.5..3", "whole numbers"),

@@ -99,3 +99,26 @@ def test_the_distance_from_each_extreme_to_the_nearest_run(caplog):
         nearest = [np.hypot(*(U - corner).to_numpy().T).min() for corner in (0, 1)]
         assert [found.minimum_distance, found.maximum_distance] == pytest.approx(nearest)
         assert ("far from every run" in caplog.text) == is_far
+
+
+def test_bounds_beyond_the_runs_draw_a_warning(caplog):
+    table = pd.DataFrame({"T": 20 + 60 * EVEN, "b": SHUFFLED}).eval("y = T + 50 * b")
+    model = sb.fit(table, models="linear", **QUICK)
+    sb.sobol(table, ["T=20:80"], models="linear", **QUICK)
+    sb.spans(model, table.iloc[0], "T=normal(50, 5, low=20, high=80)")
+    assert "the runs cover only" not in caplog.text
+    sb.sobol(table, ["T=293:353"], models="linear", **QUICK)
+    sb.sobol(model, {"T": "normal(50, 30)"})
+    sb.spans(model, table.iloc[0], "T=0:100")
+    assert caplog.text.count("the runs cover only 20.15 to 79.85") == 3
+
+
+def test_dataframes_as_people_have_them():
+    table = pd.DataFrame({1: EVEN, 2: SHUFFLED, 3: EVEN + 10 * SHUFFLED}, index=SHUFFLED)
+    how = {"models": "linear", "folds": 2, "jobs": 1}
+    model = sb.fit(table[[1, 3]], 3, join=table[[2]].sort_index(), inputs=table.columns[:2], **how)
+    np.testing.assert_allclose(model.predict(table[[2, 1]]), table[3])
+    assert sb.predict(model, table).index.equals(table.index)
+    assert sb.spans(model, table[:1], {1: [0, 1]}).span.item() == pytest.approx(1)
+    with pytest.raises(InputError, match="a position or a column's name"):
+        sb.spans(model, table[:1], [1])

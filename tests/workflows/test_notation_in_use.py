@@ -147,3 +147,13 @@ def test_a_micro_sign_is_a_name():
     function = {"name": "f", "formula": "2*\u00b5", "inputs": {"\u00b5": [0, 1]}}
     tables = sb.run({"functions": function, "models": "linear", "replicas": 1, "studies": "span"})
     assert tables["span"].span_mean[0] == pytest.approx(2)
+
+
+def test_a_function_gets_text_levels_in_a_dataframe():
+    def f(X):
+        return X.a + (X.m == "Ti") + 10 * (X.finish == "rough")
+
+    found = sb.sobol(f, ["a=0:1", "m=Al,Ti", "finish=rough"], second_order=False)
+    assert found.value[:3].tolist() == pytest.approx([0.25, 0.75, 0], abs=0.005)
+    concepts = pd.DataFrame({"a": [0.5, 0.2], "m": "Al", "finish": ["rough", "fine"]})
+    assert sb.spans(f, concepts, "m=Al,Ti").maximum.tolist() == pytest.approx([11.5, 1.2])
