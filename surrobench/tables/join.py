@@ -13,10 +13,9 @@ def join_tables(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     if all(list(frame) == numbered[: frame.shape[1]] for frame in (first, second)):  # no headers
         second = second.set_axis(numbered[first.shape[1] :], axis=1)
     for name in first.columns.intersection(second.columns):
-        differs = ((first[name] != second[name]) & second[name].notna()).to_numpy()
-        if differs.any():
+        if (differs := (first[name] != second[name]) & second[name].notna()).any():
             raise InputError(
-                f"{place_of(second, differs.argmax(), name)} differs from that column of "
+                f"{place_of(second, int(differs.argmax()), name)} differs from that column of "
                 f"{first.attrs['source']}; put the rows in the same order, or rename one column"
             )
     added = [name for name in second if name not in first]
@@ -30,8 +29,7 @@ def _row_for_row(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     wanted, found = (lines_of(frame) - lines_of(frame)[0] for frame in (first, second))
     names = first.attrs["source"], second.attrs["source"]
     if len(first) == len(second):
-        gaps = wanted[-1] >= len(first) and found[-1] >= len(second)
-        if gaps and (wanted != found).any():
+        if min(wanted[-1], found[-1]) >= len(first) and (wanted != found).any():
             raise InputError(
                 f"{names[0]} and {names[1]} have empty rows in different places, so their rows "
                 "may not match; delete those rows, or write NaN in them"

@@ -62,8 +62,11 @@ HEADED = [
     ("% x   T (K) @ t=0   T (K) @ t=1\n" + SPACED, ["x", "T (K) @ t=0", "T (K) @ t=1"]),
     ("\n   gap (mm)    Tip force (N)    T\n\n" + data("    ", "   ") + "\n\n", WITH_UNITS),
     ("t [s] F [N m] x\n" + SPACED, ["t [s]", "F [N m]", "x"]),
-    ("%eval_id b c\n" + SPACED, ["eval_id", "b", "c"]),
-    ("% a,b,c\n" + COMMAS, ABC),
+    ("% a b c\n" + SPACED, ABC),
+    ("# a b c\n# first batch\n" + SPACED, ABC),
+    ("# three short words\n# a b c\n" + SPACED, ABC),
+    ("# t [s]  V [V]  m [kg]\n" + SPACED, ["t [s]", "V [V]", "m [kg]"]),
+    ("#mass,radius,c\n" + COMMAS, ["mass", "radius", "c"]),
     ("% Model,fin,\n% a,b,c,\n" + data(",", end=","), ABC),
     ("```csv\na,b,c\n" + COMMAS + "```\n\x1a", ABC),
     ("! Made by a probe\n! a b c\n" + SPACED + "! The end\n", ABC),
@@ -71,7 +74,7 @@ HEADED = [
     ("# a,b,c\n# first three runs\n" + COMMAS, ABC),
     ("# a,Cl(k=2),100\n" + COMMAS, ["a", "Cl(k=2)", "100"]),
     ("; a b c\n" + SPACED, ABC),
-    ("% a,T (K), Point: 3,c\n" + COMMAS, ["a", "T (K), Point: 3", "c"]),
+    ("% Model,fin\n% a,T (K), Point: 3,c\n" + COMMAS, ["a", "T (K), Point: 3", "c"]),
     ("## a b c\n" + SPACED, ABC),
     ("#a,b,c\n" + COMMAS, ABC),
     ("# a, b, c\n" + SPACED, ABC),
@@ -114,6 +117,10 @@ HEADED = [
     ("#\ta\tb\tc\n" + TABS, ABC),
     ("#\tb\tc\n" + TABS, ["#", "b", "c"]),
     ("# of plies,b,c\n" + COMMAS, ["# of plies", "b", "c"]),
+    ("#bolts,b,c\n" + COMMAS, ["#bolts", "b", "c"]),
+    ("% loss,b,c\n%,mm,kg\n" + COMMAS, ["% loss", "b", "c"]),
+    ("%eval_id b c\n" + SPACED, ["%eval_id", "b", "c"]),
+    ("# three short words\nrpm min deg\n" + SPACED, ["rpm", "min", "deg"]),
     ("%C,Mn,c\n" + COMMAS, ["%C", "Mn", "c"]),
     ("% C\t% Mn\tc\n" + TABS, ["% C", "% Mn", "c"]),
     ("x=0 x=1 x=2\n" + SPACED, ["x=0", "x=1", "x=2"]),
@@ -127,6 +134,10 @@ HEADED = [
     ("# Re=1e6 Mach=0.3 N=9\n" + SPACED, NONE),
     ("# Run 5 results\n" + SPACED, NONE),
     ("# 0 1.5 40\n" + SPACED, NONE),
+    ("# my crash tests\n" + SPACED, NONE),
+    ("# made by hand\n" + SPACED, NONE),
+    ("# lengths in mm\n" + SPACED, NONE),
+    ("# Wing study, final\n" + SPACED, NONE),
     ("# wing data\n" + SPACED, NONE),
     ("# Crash runs May\n" + COMMAS, NONE),
     ("Results for wing\n" + SPACED, NONE),
@@ -140,6 +151,39 @@ def test_the_header_is_found_and_nothing_else_is_taken_for_it(read, text, names)
     frame = read(text)
     assert list(frame) == names
     assert frame.to_numpy().tolist() == ROWS
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("# a b c\n# three short words\n" + SPACED, "lines 1 and 2 both look like a header"),
+        ("Crash runs May\n# mass load time\n" + SPACED, "lines 1 and 2 both look like a header"),
+        ("Inputs,,Output\n# a,b,c\n" + COMMAS, "lines 1 and 2 both look like a header"),
+        ("# crash test results\n" + SPACED, "line 1 could be names or a title"),
+    ],
+)
+def test_a_title_that_cannot_be_told_from_names_is_refused(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "table"),
+    [
+        ("Table 1\na;b\n1;2\nSource: the lab", {"a": [1], "b": [2]}),
+        ("Crash runs\nMade today\n\na,b\nmm,kg\n1,2", {"a": [1], "b": [2]}),
+        ("# a,b\n# first batch\n1,2", {"a": [1], "b": [2]}),
+        ("Date: today\nid;a\n#1;2", {"id": ["#1"], "a": [2]}),
+        ("mark,a\n!,1\n% lost,2,", {"mark": ["!", "% lost"], "a": [1, 2]}),
+        ("% loss\n1", {"% loss": [1]}),
+        ("# rpm\n1", {"rpm": [1]}),
+        ("# a note\nrpm\n1", {"rpm": [1]}),
+        ("gap\n# first batch\n1", {"gap": [1]}),
+        ("alloy\nAl 7075\nTi", {"alloy": ["Al 7075", "Ti"]}),
+    ],
+)
+def test_tables_of_one_row_or_one_column(read, text, table):
+    assert read(text).to_dict("list") == table
 
 
 def test_a_long_export_keeps_its_names_and_lines(read):
@@ -157,7 +201,7 @@ def test_marked_labels_are_data(read):
 
 
 def test_a_name_is_found_by_its_mark_too(read):
-    assert find_column(read("% carbon,b,c\n" + COMMAS), "% carbon") == "carbon"
+    assert find_column(read("% Steels\n% carbon,b,c\n" + COMMAS), "% carbon") == "carbon"
 
 
 @pytest.mark.parametrize(
@@ -197,8 +241,11 @@ def test_a_missing_name_shifts_no_column(read, text):
         f"a,b,c\nVs=2,,\n{COMMAS}Vs=4,,\n{COMMAS}",
         f"VARIABLES = a b c\nZONE Vs=2 I=4\n{SPACED}ZONE Vs=4 I=4\n{SPACED}",
         f"a b c\n% Vs=2\n{SPACED * 300}% Vs=4\n{SPACED * 300}",
+        f"# a b c\n# Vs: 2\n{SPACED}# Vs: 4\n{SPACED}",
+        f"a,b,c\n# Vs 2 V,,\n{COMMAS}# Vs 4 V,,\n{COMMAS}",
+        f"a,b,c\n# run 1, Vs 2\n{COMMAS * 300}# run 2, Vs 4\n{COMMAS * 300}",
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_a_value_that_heads_each_block_is_never_lost(read, text):
     with pytest.raises(InputError, match="changes Vs from 2 to 4 .* make Vs a column"):
@@ -209,6 +256,14 @@ def test_remarks_and_labels_with_values_are_no_blocks(read):
     text = f"# seed=1\na b c\n{SPACED}# seed=1, again at t=4\n{SPACED}# seed=2\n"
     assert read(text).to_numpy().tolist() == ROWS * 2
     assert read("# k=0\ncase,y\nk=1,5\nk=2,6\nk=3,7")["y"].tolist() == [5, 6, 7]
+
+
+@pytest.mark.parametrize(
+    "remark", ["# batch {}", "# Date: {} May", "# restarted at {}", "# a = {}"]
+)
+def test_bookkeeping_and_settings_that_are_columns_lose_nothing(read, remark):
+    text = f"a,b,c\n{remark.format(1)}\n{COMMAS}{remark.format(2)}\n{COMMAS}"
+    assert read(text).to_numpy().tolist() == ROWS * 2
 
 
 def test_values_in_blocks_are_refused(read):

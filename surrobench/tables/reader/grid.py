@@ -22,7 +22,6 @@ ROWS_AT_A_TIME = 256  # Python's strings take four times the memory of NumPy's
 # Commas and spaces also occur inside cells, so the other separators have a head start.
 HEAD_START = {"\t": 0.6, ";": 0.6, "│": 0.6, "|": 0.55, ",": 0.25, " ": 0.0}
 NO_SEPARATOR = "\x01"
-COMMENT_MARKS = ("#", "%", "!", "//")
 # What only frames a table: a ruled line, a closing bracket, a fence or a count of rows.
 RULE = r"(?=\D*([-=_─-╿]{3}|\|:?-))[-=_─-╿\s#%!,;:+|]+"
 FRAME = re.compile(rf"{RULE}|\s*\)\s*|```\w*|\(?\d+ rows?\b[^,;|\t]*")
@@ -81,9 +80,8 @@ def grid_of(rows: Rows) -> Grid:
 
 def find_separator(text: str) -> str:
     """Not by a sniffer, which takes decimal commas for separators."""
-    lines = (match[0] for match in re.finditer(r"(?m)^.*\S.*", text))
-    unmarked = (line for line in lines if not line.lstrip().startswith(COMMENT_MARKS))
-    sample = "\n".join(islice(unmarked, SAMPLE_ROWS))
+    lines = re.finditer(r"(?m)^(?! *(#|%|!|//)[^\d,;|\t]).*\S.*", text)  # all but comments
+    sample = "\n".join(match[0] for match in islice(lines, SAMPLE_ROWS))
     scores = {separator: _score(sample, separator) for separator in HEAD_START}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] else NO_SEPARATOR
@@ -108,11 +106,11 @@ def _score(sample: str, separator: str) -> float:
     """The right separator gives rows of equal length that hold numbers, and the more the better."""
     rows: list[list[str]] = []
     with suppress(InputError):
-        rows.extend(row for _, _, row in text_rows(sample, separator) if row)
-    width = mode([len(row) for row in reversed(rows)] or [0])
-    usual = [row for row in rows if len(row) == width]
-    cells = [cell.strip() for row in usual for cell in row[:40] if cell]
-    numbers = sum(map(is_number, cells)) / max(len(cells), 1)
-    if width < 2 or separator == " " and not numbers:
-        return 0.0
-    return HEAD_START[separator] + len(usual) / len(rows) + numbers + bool(numbers)
+        rows.extend(row for _, _, row in text_rows(sample, separator) if any(row))
+    widths = np.array([len(row) for row in rows] or [0])
+    shares = np.array([np.mean([is_number(c.strip()) for c in row[:40]]) for row in rows] or [0])
+    is_numeric = shares > (0.5 if separator == " " else 0)  # `Al 7075` is one label
+    width = np.bincount(widths, 1 + 2 * is_numeric).argmax()  # so that titles outvote no data
+    numbers = shares[widths == width].mean()
+    score = HEAD_START[separator] + np.mean(widths == width) + numbers + bool(numbers)
+    return score if width > 1 and (numbers or separator != " ") else 0.0

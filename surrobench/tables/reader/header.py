@@ -9,35 +9,38 @@ from surrobench.tables.reader.grid import Grid
 from surrobench.tables.reader.numbers import is_missing, is_number
 
 Header = tuple[list[str], int, int]  # the names, if any; their line; the first row of data
-# Names may follow a comment mark, and a keyword or a bracket. `#,a` and `# of runs` are names,
-# as are `%C,Mn`, `%C %Mn` and a workbook's `% C`.
-NO_PERCENTAGE = r"(?!%\w.*[,;|\t]|%.*[,;|\s]%\s?\w|%.*\x01)"
-MARK = rf"^\s*(?:{NO_PERCENTAGE}(?:#+|%+|!+|\*+|//|[;@](?= ))(?![,;|\x01]| of )\s*)?"
+# A comment mark may precede the names, but `#,a`, `# of ribs`, `#bolts` and `%C` begin with a name.
+MARK = r"^\s*(?:(?!# of |#\w+[^\W\dsui]s\b)(?:#+|%+(?!\w)|!+|\*+|//|[;@](?= ))(?![,;|\x01])\s*)?"
 KEYWORD = r'(?:variables|columns|fields|labels|names)\s*[:=]\s*|\(\w* ?(?=".*"\)\s*$)'
 DECLARATION = re.compile(f"{MARK}(?:{KEYWORD})", re.IGNORECASE)
 # Names that hold spaces are parted by a wider gap, by a unit's end, or by a space before no unit.
 GAPS = [r"[\t;|]", ",", ",(?! )", r"\s\s+", r"\s\s+|(?<=[)\]])\s(?![@(\[])"]
 SPACES = [r",?\s+", r"\s+(?![\s(\[]|[^(\[]*[)\]])"]
 UNQUOTED = r'(?=[^"]*(?:"[^"]*"[^"]*)*$)'
-PROSE = re.compile(r": | = |[a-z]{3} (of|the|with|for|using|from(?! to)) |[^e]ed (by|on|at) ")
+LINKS = r"[a-z]{3} (of|the|with|for|using|and|are|was|from(?! to)|by(?= \w{3}))|[^e]ed (by|on|at)"
+PROSE = re.compile(rf": | = |({LINKS}) |^([Mm]y|[Oo]ur) [a-z]{{3}}|^\w+ \w+, |s in \w\w?$")
+CAPTION = re.compile(r"\W+([a-z]{3,} )+(data|results|runs|values|table)", re.IGNORECASE)
+SYMBOL = re.compile(r"(?<![^\s#%!,])(\w+ ?[(\[]|([A-Z]?[a-zA-Z]\d*|\w+_\w+)(?![^\s,]))")
 TITLE = re.compile(r"[A-Z][a-z]+ [A-Za-z]{3,},?( \S+)*")
 _SYMBOL = r"(?:[GMkcmµμun]?(?:m|g|s|N|Pa|J|W|Wh|Hz|V|A|K|l|L|mol|bar|Nm|rad)|°[CF]?|deg[CF]?|%"
 _SYMBOL += r"|C|h|min|t|rpm|psi|ksi|in|ft|lbf?|cycles|1)(?:\^?-?\d|[²³])?"
 UNIT = re.compile(rf"-?|\[.*\]|\(.*\)|[Uu]nits?:?|{_SYMBOL}(?:[/*·. ]{_SYMBOL})*")
+LETTERS = re.compile(r"[#%!/\s,;|]*([A-Za-z]\b( ?[(\[].*?[)\]])?[\s,;|\x01]*)++")
 QUOTED = re.compile(r'[\s,]*("[^"]*"[\s,]*)+')
 SETTINGS = re.compile(r'=|"\)$')  # `ZONE I=12` or `(title "Drag")`
+BOTH = "lines {} and {} both look like a header; delete one, or put its units in brackets"
 
 
-def find_header(top: Grid, comments: Grid, separator: str) -> Header:
+def find_header(top: Grid, whole: Grid, separator: str) -> Header:
     rows = top.cells.tolist()
     numbers = np.array([[is_number(cell) for cell in row] for row in rows])
     words = ~numbers & ~np.array([[is_missing(cell) for cell in row] for row in rows])
-    lower, filled = slice(len(rows) // 2, None), top.cells != ""
+    lower = slice(max(len(rows) // 2, (numbers.sum(axis=1) > 1).argmax()), None)  # surely data
     numeric = numbers[lower].any(axis=0) & (numbers[lower].sum(axis=0) >= words[lower].sum(axis=0))
-    used = filled[lower].mean(axis=0) >= 0.5
+    used = (filled := top.cells != "")[lower].mean(axis=0) >= 0.5
     full = filled[:, used][:, min(1, used.sum() - 1) :].all(axis=1)  # an index may lack a name
     if not numeric.any():
-        return _plain(top, int(full.argmax()))
+        return top.row(header := int(full.argmax())), top.lines[header], header + 1
     counts, strays = numbers[:, numeric].sum(axis=1), words[:, numeric].sum(axis=1)
     last = np.flatnonzero(numeric)[-1]
     is_data = (counts > strays) & (top.widths > last) & (full | (2 * counts > numeric.sum()))
@@ -51,47 +54,51 @@ def find_header(top: Grid, comments: Grid, separator: str) -> Header:
     named |= (strays > 0) & (top.widths == last) & (last > 1) & (words.sum(axis=1) == last)
     above = [at for at in range(first) if named[at] and not _is_remark(top.texts[at], top.row(at))]
     headers = [row for row in above if not counts[row]]
-    if marked := _marked(top, start, headers, comments, separator):
+    if marked := _marked(top, start, headers, whole, separator):
         return marked
     if not headers:
         first = next((row for row in above if top.widths[row] == top.widths[first]), first)
         return _without_words(top, first, start, words[first, numeric].any())
     units = [row for row in range(first) if not counts[row] and all(map(UNIT.fullmatch, rows[row]))]
-    header = headers[-1]
-    if header - 1 in headers and header in units and header - 1 not in units:
-        header -= 1
-    elif header - 1 in headers and top.lines[header] == top.lines[header - 1] + 1:
-        as_full = filled[header - 1].sum() >= filled[header].sum()
-        if as_full and top.widths[header - 1] == top.widths[header]:
-            raise InputError(
-                f"lines {top.lines[header - 1]} and {top.lines[header]} both look like a header; "
-                "keep one line of names, and delete the other or put its units in brackets"
-            )
-    return _plain(top, header, header + 1 in units)
+    header, upper = headers[-1], headers[-1] - 1
+    if upper in headers and header in units and upper not in units:
+        header = upper
+    elif upper in headers and top.lines[header] == top.lines[upper] + 1:
+        as_full = filled[upper].sum() >= filled[header].sum()
+        if as_full and top.widths[upper] == top.widths[header]:
+            raise InputError(BOTH.format(top.lines[upper], top.lines[header]))
+    return top.row(header), top.lines[header], header + 1 + (header + 1 in units)
 
 
-def _plain(top: Grid, row: int, units: bool = False) -> Header:
-    return top.row(row), top.lines[row], row + 1 + units
-
-
-def _marked(top: Grid, first: int, rows: list[int], comments: Grid, sep: str) -> Header | None:
+def _marked(top: Grid, first: int, rows: list[int], whole: Grid, sep: str) -> Header | None:
     """Unless the last of these rows fits the data: a declaration, a comment, or the nearest."""
-    texts = {line: part.texts[at] for part in (comments, top) for at, line in enumerate(part.lines)}
-    upward = [n for n in sorted(texts)[::-1] if n < top.lines[first] and not _is_units(texts[n])]
+    texts = dict(zip(whole.lines[whole.lines < top.lines[first]], whole.texts, strict=False))
+    upward = [line for line in reversed(texts) if not _is_units(texts[line])] or [*texts][-1:]
     declared = [line for line in upward if DECLARATION.match(texts[line])]
     width, room = top[first:].usual_width(), top.widths[first]
-    split = [at for at in upward if at not in top.lines and texts[at].count(sep) >= width - 1 > 1]
-    lines = declared + split * (sep != " ") + upward[:1]
-    for row in [row for row in rows if not _is_units(top.texts[row])][-1:]:
-        lines.append(top.lines[row])
+    fits = [n for n in upward if n not in top.lines and _names_in(texts[n], sep, width, room)]
+    # A comment shows that it holds names by the file's own separator, or by symbols such as `T_in`.
+    split = [n for n in fits if " " != sep in texts[n] and (n == upward[0] or ", " not in texts[n])]
+    symbols = [n for n in fits if 2 * len(SYMBOL.findall(texts[n])) > width > 1]
+    lines, sure = declared + split + upward[:1] + symbols, declared + split + symbols
+    rows = [at for at in rows if top.lines[at] in upward or not sure and top.cells[at, 0].isalpha()]
+    for row in rows[-1:]:
+        lines.append(line := top.lines[row])
         if top.widths[row] >= width and not any(top.cells[row, room:]):
-            lines = [at for at in declared if at == lines[-1] or SETTINGS.search(top.texts[row])]
+            lines = [at for at in declared if at == line or SETTINGS.search(texts[line])]
+            is_title = TITLE.fullmatch(texts[line]) or not all(top.cells[row, 1:width])
+            if is_title and fits and fits[0] > line and len(texts[fits[0]].split()) <= width + 1:
+                raise InputError(BOTH.format(line, fits[0]))
     for line in lines:
         text, start = texts[line], int(np.searchsorted(top.lines, line, side="right"))
         while line in declared and QUOTED.fullmatch(top.texts[start]) and start < first:
             text, start = f"{text} {top.texts[start]}", start + 1
         while start < first and (SETTINGS.search(top.texts[start]) or _is_units(top.texts[start])):
             start += 1
+        if line in fits and line not in sure and symbols:
+            raise InputError(BOTH.format(symbols[0], line))
+        if line in fits and width > 1 and CAPTION.fullmatch(text):
+            raise InputError(f"line {line} could be names or a title; delete it, or only its mark")
         if any(names := _names_in(text, sep, width, room)):
             return names, line, start
     return None
@@ -106,15 +113,15 @@ def _without_words(top: Grid, first: int, start: int, mixed: bool) -> Header:
     fractional = (~np.strings.isdigit(np.strings.lstrip(below, "-"))).all(axis=0).sum()
     unlike = below.size and all(map(str.isdigit, present)) and fractional >= min(len(present), 2)
     if unlike and (mixed or counts and len(present) > 2):
-        return _plain(top, first)
+        return top.row(first), line, first + 1
     if mixed or unlike and counts:
         raise InputError(
             f"line {line} could be names or data; mend any word among its numbers, or give every "
             "column a name that is not a number"
         )
     # One name above 1,5 and 2,5 may head a single column with decimal commas, so it must fit.
-    alone = start and top.lines[start - 1] + 1 == line and top.widths[start - 1] == 1
-    return _plain(top, start - 1) if alone and top.widths[start] == 2 else ([], 0, start)
+    alone = start and top.lines[start - 1] + 1 == line and [*top.widths[start - 1 :][:2]] == [1, 2]
+    return (top.row(start - 1), line - 1, start) if alone else ([], 0, start)
 
 
 def _names_in(line: str, separator: str, width: int, room: int) -> list[str]:
@@ -142,10 +149,10 @@ def _names_in(line: str, separator: str, width: int, room: int) -> list[str]:
 def _is_remark(line: str, cells: list[str]) -> bool:
     """Whether the line is a sentence, or is like `Project:, Crash box`."""
     is_property = cells[0].endswith((":", "=")) and not any(cells[2:]) or line.startswith("sep=")
-    return is_property or (line.split() == cells and bool(PROSE.search(line)))
+    return is_property or line.replace(", ", " ").split() == cells and bool(PROSE.search(line))
 
 
 def _is_units(line: str) -> bool:
-    """Whether the line holds nothing but units. Single letters, as in `m g t`, may be names."""
+    """Whether the line holds nothing but units. `m g t` and `t [s] V [V]` may be names."""
     cells = re.findall(r"\[.*?\]|\([^\"]*?\)|[^\s,;|\x01]+", line.lstrip("#%!/ "))
-    return all(map(UNIT.fullmatch, cells)) and max(map(len, cells), default=0) != 1
+    return all(map(UNIT.fullmatch, cells)) and not LETTERS.fullmatch(line)

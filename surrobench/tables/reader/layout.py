@@ -6,21 +6,25 @@ from statistics import mode
 import numpy as np
 
 from surrobench.errors import InputError
-from surrobench.tables.reader.grid import COMMENT_MARKS, Grid, Rows, grid_of
-from surrobench.tables.reader.header import MARK, TITLE, find_header
+from surrobench.tables.reader.grid import Grid, Rows, grid_of
+from surrobench.tables.reader.header import TITLE, find_header
 from surrobench.tables.reader.numbers import Table, is_missing, is_number, typed_table
 from surrobench.tables.reader.source import check_limits
 from surrobench.wording import counted
 
 SAMPLE_ROWS = 100
+COMMENT_MARKS = ("#", "%", "!", "//")
 SUMMARY = re.compile(r"(grand )?totals?:?|(sum|mean|average|avg|median|std|stdev):?", re.IGNORECASE)
 SETTING = re.compile(r'(\w+) *= *("[^"]*"|[^\s,;]+)')
+# A comment needs no `=`: `# Vs: 2`, `# supply voltage 2 V`. Some names only keep the books.
+NOTED = re.compile(r"(?:^[#%!/\s]+|[,;] *)([^\W\d][^:,;\t]*?)(?:: *|[\s,;]+(?=[-+.]?\d))([^\s,;]+)")
+BOOKS = r"(?i).*\b(run|batch|block|part|page|set|curve|seed|date|note|file|rows|\w+ted|at|on|by)"
 COUNTER = re.compile(r"(run|id|index|n|no|case|step|iter\w*|t|time)\b|.*,", re.IGNORECASE)
 
 
 def table_of(rows: Rows, separator: str) -> Table:
-    grid, comments = _split_comments(whole := grid_of(rows))
-    names, line, start = find_header(grid[:SAMPLE_ROWS], comments, separator)
+    grid = _without_comments(whole := grid_of(rows), separator)
+    names, line, start = find_header(grid[:SAMPLE_ROWS], whole, separator)
     body = _without_footer(grid[start:])
     for header in grid.cells[grid.lines == line]:  # files put end to end repeat it
         repeat = body.cells[:, 0] == header[0]
@@ -28,7 +32,7 @@ def table_of(rows: Rows, separator: str) -> Table:
         body = body[~repeat]
     if not len(body):
         raise InputError(f"there are no rows of data below the header on line {line}")
-    _check_settings(whole, body)
+    _check_settings(whole, body, names)
     used = (body.cells != "").any(axis=0)
     if not names:
         _check_widths(body, body.usual_width(), "the usual row")
@@ -48,19 +52,22 @@ def table_of(rows: Rows, separator: str) -> Table:
     return typed_table({names[n]: body.cells[:, at] for n, at in enumerate(kept)}, body.lines)
 
 
-def _split_comments(grid: Grid) -> tuple[Grid, Grid]:
+def _without_comments(grid: Grid, separator: str) -> Grid:
     """Marked lines are comments, unless they are data: `#1,0.5`, `#N/A,2` or `% lost,3`."""
     marked = np.any([np.strings.startswith(grid.cells[:, 0], mark) for mark in COMMENT_MARKS], 0)
     width, unmarked = (grid if marked.all() else grid[~marked]).usual_width(), marked.argmin()
+    # `% loss` is a name, unless other lines start so too.
+    is_mark = len({text for text in grid.texts[marked] if text.lstrip().startswith("% ")}) > 1
     for row in np.flatnonzero(marked):
         first, *rest = grid.cells[row].tolist()
-        is_label = first not in COMMENT_MARKS and " " not in first and grid.widths[row] >= width
-        is_label |= first[0] != "#" and row > unmarked and grid.widths[row] == width
-        is_name = first[0] != "#" and re.sub(MARK, "", grid.texts[row]).startswith(first[0])
-        marked[row] = not (is_name or is_missing(first) or is_label and any(map(is_number, rest)))
+        is_word = first != "#" and not (first in COMMENT_MARKS and separator == " ")
+        is_name = is_word and re.match("%([^ %]|$)" if is_mark else "%", first)
+        is_among = first[0] != "#" and row > unmarked and not any(rest[width - 1 :])
+        is_row = is_name or (is_among or is_word and " " not in first) and any(map(is_number, rest))
+        marked[row] = not is_missing(first) and not (is_row and grid.widths[row] >= width)
     if marked.all():
         raise InputError("the table is empty but for comments")
-    return grid[~marked], grid[marked]
+    return grid[~marked]
 
 
 def _has_row_names(names: list[str], body: Grid, separator: str) -> bool:
@@ -74,18 +81,17 @@ def _has_row_names(names: list[str], body: Grid, separator: str) -> bool:
     return counts and not COUNTER.match(header) and not TITLE.fullmatch(header)
 
 
-def _check_settings(whole: Grid, body: Grid) -> None:
+def _check_settings(whole: Grid, body: Grid, names: list[str]) -> None:
     """Refuse blocks of rows that each stand under a value of their own, such as `Vs=2`."""
-    asides = whole[np.array(["=" in text for text in whole.texts])]
+    asides = whole[np.array(["=" in text or text.strip()[:1] in "#%!/" for text in whole.texts])]
     is_data = np.isin(asides.lines, body.lines) & (asides.widths == body.widths[-1])
     is_data &= np.array([any(map(is_number, row)) for row in asides.cells.tolist()], dtype=bool)
-    asides, above = asides[~is_data], {}
-    data = np.setdiff1d(body.lines, asides.lines, assume_unique=True)
-    for line, text in zip(asides.lines, asides.texts, strict=True):
-        for name, value in SETTING.findall(text):
-            if value.upper() == "BLOCK":
+    data, above = np.setdiff1d(body.lines, asides.lines[~is_data], assume_unique=True), {}
+    for line, text in zip(asides.lines[~is_data], asides.texts[~is_data], strict=True):
+        for name, value in SETTING.findall(text) or NOTED.findall(text):
+            if value.upper() == "BLOCK" and "=" in text:
                 raise InputError(f"line {line}: the values are in blocks; export a row a point")
-            if not len(data) or line < data[0]:
+            if not len(data) or line < data[0] or name in names or re.fullmatch(BOOKS, name):
                 above[name] = value
             elif line < data[-1] and above.get(name, value) != value:
                 raise InputError(

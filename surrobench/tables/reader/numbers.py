@@ -46,12 +46,10 @@ def typed_table(texts: dict[str, Array], lines: Array) -> Table:
     """Each column as numbers if all its cells are numbers or missing, and otherwise as text."""
     columns, marks = {}, {}
     for name, cells in texts.items():
-        is_code = _is_code(cells)
-        values = None if is_code else _plain_numbers(cells)
+        values = None if (is_code := _is_code(cells)) else _plain_numbers(cells)
         if values is None and not is_code and (possible := _possible_marks(cells.tolist())):
             marks[name] = possible
-        is_text = values is None or _is_serial(cells, values)
-        columns[name] = cells.astype(object) if is_text else cast(Array, values)
+        columns[name] = cells.astype(object) if values is None else values
     if any("," in possible for possible in marks.values()):  # then 1.250 is no longer plain
         floats = (name for name in texts if columns[name].dtype == float)
         marks |= {name: _possible_marks(texts[name].tolist()) or "." for name in floats}
@@ -63,16 +61,13 @@ def typed_table(texts: dict[str, Array], lines: Array) -> Table:
 
 
 def _is_code(cells: Array) -> bool:
-    """Whether a cell is a label that Python would take for a number, such as 007 or 1_2."""
+    """Whether a cell is a label such as 007 or 1_2, or a serial number that a float would round."""
     digits = cells[np.strings.isdigit(cells)]
     padded = np.strings.startswith(digits, "0") & (digits != "0")
-    return bool(padded.any() or (np.strings.find(cells, "_") >= 0).any())
-
-
-def _is_serial(cells: Array, values: Array) -> bool:
-    """Whether these are serial numbers too long for a float to hold."""
-    whole = values.dtype == float and (np.strings.isdigit(cells) | (cells == "")).all()
-    return bool(whole) and any(f"{float(cell):.0f}" != cell for cell in cells[values >= 2**53])
+    whole = len(digits) + (empty := (cells == "").sum()) == len(cells)
+    long = (n for n in digits[np.strings.str_len(digits) > 15] if empty or float(n) >= 2**63)
+    rounded = whole and any(f"{float(n):.0f}" != n for n in long)
+    return bool(padded.any() or rounded or (np.strings.find(cells, "_") >= 0).any())
 
 
 def _plain_numbers(cells: Array) -> Array | None:

@@ -2,9 +2,9 @@
 
 import re
 import zlib
-from collections.abc import Sequence
 from functools import reduce
 from io import BytesIO
+from itertools import chain, compress
 from zipfile import BadZipFile, ZipFile
 
 import python_calamine as calamine
@@ -28,8 +28,8 @@ def sheet_rows(content: bytes) -> Rows:
     except (calamine.CalamineError, BadZipFile, zlib.error) as error:
         raise InputError(f"this is not a workbook that can be read ({error})") from None
     check_limits(sheet.height, sheet.width)
-    rows: Sequence[Sequence[object]] = sheet.to_python(preserve_errors=True)
-    for line, row in enumerate(rows, start=sheet.start[0] + 1 if sheet.start else 1):
+    top = sheet.start[0] + 1 if sheet.start else 1
+    for line, row in enumerate(sheet.to_python(preserve_errors=True), start=top):
         cells = [_text(cell) for cell in row]
         yield line, NO_SEPARATOR.join(cells), cells
 
@@ -55,18 +55,15 @@ def _only_table(workbook: calamine.CalamineWorkbook) -> calamine.CalamineSheet:
     shown = calamine.SheetTypeEnum.WorkSheet, calamine.SheetVisibleEnum.Visible
     names = [each.name for each in workbook.sheets_metadata if (each.typ, each.visible) == shown]
     sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names]
-    tables = list(filter(_holds_numbers, sheets)) or [sheet for sheet in sheets if sheet.height]
-    if not tables:
+    # A sheet of notes holds no number, not even one that is stored as text.
+    tops = [chain(*sheet.to_python(nrows=100)) for sheet in sheets]
+    tables = list(compress(sheets, (any(is_number(str(cell)) for cell in top) for top in tops)))
+    if not (tables := tables or [sheet for sheet in sheets if sheet.height]):
         raise InputError("the workbook is empty")
     if len(tables) > 1:
         found = ", ".join(repr(sheet.name) for sheet in tables)
         raise InputError(f"several sheets hold data ({found}); hide all but one, or save it alone")
     return tables[0]
-
-
-def _holds_numbers(sheet: calamine.CalamineSheet) -> bool:
-    """Tells a table from a sheet of notes. Numbers may be stored as text."""
-    return any(is_number(str(cell)) for row in sheet.to_python(nrows=100) for cell in row)
 
 
 def _text(cell: object) -> str:
