@@ -200,6 +200,10 @@ def test_marked_labels_are_data(read):
     assert read("kind,y\n% lost,1\n#2,2\n!,3")["kind"].tolist() == ["% lost", "#2", "!"]
 
 
+def test_a_numbered_run_that_failed_is_kept(read):
+    assert read("run,y\n#1,NaN\n#2,5")["run"].tolist() == ["#1", "#2"]
+
+
 def test_a_name_is_found_by_its_mark_too(read):
     assert find_column(read("% Steels\n% carbon,b,c\n" + COMMAS), "% carbon") == "carbon"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from statistics import mode
+from statistics import fmean, mode
 
 import numpy as np
 from numpy.dtypes import StringDType
@@ -108,7 +108,7 @@ def _score(sample: str, separator: str) -> float:
     with suppress(InputError):
         rows.extend(row for _, _, row in text_rows(sample, separator) if any(row))
     widths = np.array([len(row) for row in rows] or [0])
-    shares = np.array([np.mean([is_number(c.strip()) for c in row[:40]]) for row in rows] or [0])
+    shares = np.array([fmean(is_number(c.strip()) for c in row[:40]) for row in rows] or [0.0])
     is_numeric = shares > (0.5 if separator == " " else 0)  # `Al 7075` is one label
     width = np.bincount(widths, 1 + 2 * is_numeric).argmax()  # so that titles outvote no data
     numbers = shares[widths == width].mean()

@@ -61,9 +61,9 @@ def _without_comments(grid: Grid, separator: str) -> Grid:
     for row in np.flatnonzero(marked):
         first, *rest = grid.cells[row].tolist()
         is_word = first != "#" and not (first in COMMENT_MARKS and separator == " ")
-        is_name = is_word and re.match("%([^ %]|$)" if is_mark else "%", first)
+        is_cell = is_word and re.match(r"#\d+$|%(?![ %])" if is_mark else r"#\d+$|%", first)
         is_among = first[0] != "#" and row > unmarked and not any(rest[width - 1 :])
-        is_row = is_name or (is_among or is_word and " " not in first) and any(map(is_number, rest))
+        is_row = is_cell or (is_among or is_word and " " not in first) and any(map(is_number, rest))
         marked[row] = not is_missing(first) and not (is_row and grid.widths[row] >= width)
     if marked.all():
         raise InputError("the table is empty but for comments")

@@ -28,8 +28,8 @@ def sheet_rows(content: bytes) -> Rows:
     except (calamine.CalamineError, BadZipFile, zlib.error) as error:
         raise InputError(f"this is not a workbook that can be read ({error})") from None
     check_limits(sheet.height, sheet.width)
-    top = sheet.start[0] + 1 if sheet.start else 1
-    for line, row in enumerate(sheet.to_python(preserve_errors=True), start=top):
+    rows: list[list] = sheet.to_python(preserve_errors=True)
+    for line, row in enumerate(rows, start=sheet.start[0] + 1 if sheet.start else 1):
         cells = [_text(cell) for cell in row]
         yield line, NO_SEPARATOR.join(cells), cells
 
