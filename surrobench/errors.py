@@ -16,19 +16,26 @@ class Failure(RuntimeError):
 
 
 class OutputsAmongInputs(InputError):
-    """`suspects` look like outputs, and `inputs` is the list without them."""
+    """`suspects` look like outputs, and `inputs` is the list without them.
 
-    def __init__(self, suspects: Sequence[str], inputs: Sequence[str]) -> None:
-        super().__init__(suspects, inputs)
-        self.suspects, self.inputs = list(suspects), list(inputs)
+    The `doubtful` stay in that list, since the data cannot tell which of them are outputs.
+    """
+
+    def __init__(
+        self, suspects: Sequence[str], inputs: Sequence[str], doubtful: Sequence[str] = ()
+    ) -> None:
+        super().__init__(suspects, inputs, doubtful)
+        self.suspects, self.inputs, self.doubtful = list(suspects), list(inputs), list(doubtful)
 
     def __str__(self) -> str:
-        one = len(self.suspects) == 1
+        one = len(self.suspects) < 2
+        subject = listed(self.suspects) or f"one of {listed(self.doubtful)}"
+        doubt = f", less any of {listed(self.doubtful)} that you know to be an output"
         return (
-            f"{listed(self.suspects)} {'looks like an output' if one else 'look like outputs'}, "
+            f"{subject} {'looks like an output' if one else 'look like outputs'}, "
             f"for the other inputs largely determine {'it' if one else 'them'}, and a model "
             f"given {'it' if one else 'them'} would seem better than it is; name the inputs, "
-            f"which are probably {listed(self.inputs)}"
+            f"which are probably {listed(self.inputs)}{doubt if self.doubtful else ''}"
         )
 
 

@@ -76,6 +76,12 @@ TABLE = together(
     columns("--groups", help="Rows that are equal in these columns stay in one fold."),
     click.option("--group-size", type=COUNT, help="Blocks of this many rows stay in one fold."),
     click.option(
+        "--failed",
+        multiple=True,
+        metavar="[COL=]VALUE",
+        help='An output value that marks a failed run, such as -9999, or "none"; repeatable.',
+    ),
+    click.option(
         "--join", metavar="TABLE", help="A second file, whose columns are added row by row."
     ),
     ENCODING,
@@ -97,6 +103,17 @@ def working_on_a_table() -> Iterator[Progress]:
         with progress_bar() as progress:
             yield progress
     except OutputsAmongInputs as error:
-        typed = click.get_current_context().obj
-        words = ["surrobench", *typed, *(w for name in error.inputs for w in ("-i", name))]
-        raise InputError(f"{error}:\n\n  {shlex.join(words)}\n") from None
+        raise InputError(f"{error}{_command_with(error)}") from None
+
+
+def _command_with(error: OutputsAmongInputs) -> str:
+    from surrobench.tables.lookup import folded
+
+    context = click.get_current_context()
+    typed, bounded = context.obj, {*map(folded, context.params.get("bounds", ()))}
+    names = [*error.inputs, *(name for name in error.suspects if folded(name) in bounded)]
+    # After "--", nothing is an option.
+    at = typed.index(context.info_name) + 1 if "--" in typed else len(typed)
+    words = ["surrobench", *typed[:at], *(w for name in names for w in ("-i", name)), *typed[at:]]
+    again = ". With the same table on standard input" if "-" in context.params.values() else ""
+    return f"{again}:\n\n  {shlex.join(words)}\n"

@@ -46,8 +46,9 @@ def check_independent(dependent: list[tuple[str, ...]], remedy: str) -> None:
     if dependent:
         sets = "; ".join(map(listed, dependent))
         raise InputError(
-            f"Sobol indices need independent inputs, but these determine each other: {sets}. "
-            f"They would describe designs that cannot exist. Leave some out, or give {remedy}"
+            f"Sobol indices need independent inputs, but these are correlated or determine each "
+            f"other: {sets}. The indices would describe designs unlike the runs. Leave some out, "
+            f"or give {remedy}"
         )
 
 

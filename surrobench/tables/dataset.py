@@ -1,7 +1,6 @@
 """A user's table, read, audited and made ready to fit."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +14,7 @@ from surrobench.inputs.notation import assignments
 from surrobench.inputs.variables import Variable
 from surrobench.limits import FEWEST_ROWS
 from surrobench.runs import Runs
+from surrobench.tables.attempts import attempts_in
 from surrobench.tables.audit.columns import Columns, choose_inputs, is_label
 from surrobench.tables.audit.dependence import dependent_sets
 from surrobench.tables.audit.families import labels_of, united
@@ -22,8 +22,9 @@ from surrobench.tables.audit.outputs import find_outputs
 from surrobench.tables.audit.rows import relate_rows
 from surrobench.tables.frames import table_of
 from surrobench.tables.join import join_tables
-from surrobench.tables.lookup import lines_of, place_of, source_of
-from surrobench.tables.values import column_in, encode_inputs, is_text, labels_in, numbers_in
+from surrobench.tables.lookup import place_of
+from surrobench.tables.targets import code_numbers, read_targets, wild_runs
+from surrobench.tables.values import column_in, encode_inputs, is_text, labels_in
 from surrobench.wording import counted, listed
 
 
@@ -36,7 +37,9 @@ class Dataset:
     families: Array | None  # a label for each run, where the audit found that they come so
     family_description: str
     findings: list[str]
-    dependent: list[tuple[str, ...]]  # sets of inputs that determine each other
+    dependent: list[tuple[str, ...]]  # sets of inputs that depend on each other
+    attempts: Runs  # with the rows that gave no target, whose inputs may be NaN
+    wild: list[str]  # those of the findings that name runs far out of line
 
     @property
     def inputs(self) -> Inputs:
@@ -50,13 +53,9 @@ class Dataset:
 
     def whole_rows(self) -> Array:
         """The positions of the rows that have all their inputs, though they may have failed."""
-        is_whole = np.zeros(len(self.frame), dtype=bool)
-        is_whole[self.runs.rows] = True
-        for row in np.flatnonzero(~is_whole):
-            with suppress(InputError):
-                encode_inputs(self.frame.iloc[[row]], self.inputs, self.inputs.labels, "")
-                is_whole[row] = True
-        return np.flatnonzero(is_whole)
+        X, categorical = self.attempts.X, list(self.inputs.categorical)
+        is_known = X[:, categorical] <= self.inputs.bounds[categorical, 1]
+        return self.attempts.rows[np.isfinite(X).all(axis=1) & is_known.all(axis=1)]
 
 
 def load_dataset(spec: DatasetSpec, frames: Mapping[str, pd.DataFrame] | None = None) -> Dataset:
@@ -71,12 +70,12 @@ def load_dataset(spec: DatasetSpec, frames: Mapping[str, pd.DataFrame] | None = 
     varied = assignments(spec.uncertain, frame.columns)
     uncertain = {column_in(frame, typed): variable for typed, variable in varied.items()}
     spec = _with_exact_names(spec, frame)
-    Y, failures = _outputs(frame, spec.targets)
+    Y, failures = read_targets(frame, spec.targets, spec.failed)
     for name, y in zip(spec.targets, Y.T, strict=True):
         _check_enough(frame, name, np.isfinite(y).sum(), "row")
     # A run that gave no output at all may also lack inputs, or be alone in saying "crashed".
     alive = np.flatnonzero(np.isfinite(Y).any(axis=1))
-    columns = _inputs(frame.iloc[alive], spec, Y[alive])
+    columns = _inputs(frame.iloc[alive], spec, Y[alive], uncertain)
     _check_uncertain(uncertain, spec, columns)
     kinship = relate_rows(columns, _given_groups(frame.iloc[alive], spec), alive)
     inputs = Inputs.of_columns(columns.X, columns.inputs, columns.levels)
@@ -86,12 +85,18 @@ def load_dataset(spec: DatasetSpec, frames: Mapping[str, pd.DataFrame] | None = 
     for name in spec.targets:
         _check_enough(frame, name, runs.only(name).groups.max() + 1, "distinct run or group")
     if spec.test:
-        test, test_failures = _test_runs(read(spec.test), runs)
+        test, test_failures = _test_runs(read(spec.test), runs, spec.failed)
         failures += test_failures
     dependent = dependent_inputs(runs)
-    findings = [*_column_findings(columns, dependent), *failures, *kinship.notes]
+    named = (
+        wild_runs(frame.iloc[alive], name, runs.X, y, columns.categorical)
+        for name, y in outputs.items()
+    )
+    wild = [] if "none" in spec.failed else [*filter(None, named)]
+    attempts = attempts_in(frame, runs, code_numbers(spec.failed))
+    findings = [*_column_findings(columns, dependent), *failures, *wild, *kinship.notes]
     families = kinship.families, kinship.description
-    return Dataset(frame, runs, test, uncertain, *families, findings, dependent)
+    return Dataset(frame, runs, test, uncertain, *families, findings, dependent, attempts, wild)
 
 
 def dependent_inputs(runs: Runs) -> list[tuple[str, ...]]:
@@ -127,24 +132,7 @@ def _with_exact_names(spec: DatasetSpec, frame: pd.DataFrame) -> DatasetSpec:
     return spec.model_copy(update=names)
 
 
-def _outputs(frame: pd.DataFrame, targets: list[str]) -> tuple[Array, list[str]]:
-    """The (rows, targets) array, and a sentence for each set of failed runs."""
-    names = [column_in(frame, target, others=targets) for target in targets]
-    hint = "; leave the cell empty if the run failed"
-    Y = np.column_stack([numbers_in(frame, name, hint=hint) for name in names])
-    failed: dict[tuple[int, ...], list[str]] = {}
-    for name, y in zip(names, Y.T, strict=True):
-        if lines := tuple(lines_of(frame, name)[~np.isfinite(y)].tolist()):
-            failed.setdefault(lines, []).append(name)
-    return Y, [
-        f"Left out for {listed(names)}: {counted(len(lines), 'failed run')} (empty, NaN or "
-        f"infinite), on line{'s' * (len(lines) > 1)} {listed(lines)} of "
-        f"{source_of(frame, names[0])}."
-        for lines, names in failed.items()
-    ]
-
-
-def _inputs(runs: pd.DataFrame, spec: DatasetSpec, Y: Array) -> Columns:
+def _inputs(runs: pd.DataFrame, spec: DatasetSpec, Y: Array, uncertain: Collection[str]) -> Columns:
     # A group's label says nothing of a new group, but numbers that define groups may be inputs.
     labels = [name for name in spec.groups if is_label(runs[name]) and name not in spec.categorical]
     others = [name for name in runs if name not in {*spec.targets, *spec.ignore, *labels}]
@@ -158,8 +146,12 @@ def _inputs(runs: pd.DataFrame, spec: DatasetSpec, Y: Array) -> Columns:
     if not spec.inputs:
         places, targets = (runs.columns.get_indexer(n) for n in (columns.inputs, spec.targets))
         found = find_outputs(columns.X, Y, columns.categorical, places, targets)
-        if suspects := [columns.inputs[at] for at in found]:
-            raise OutputsAmongInputs(suspects, [n for n in columns.inputs if n not in suspects])
+        sure, doubtful = ([columns.inputs[at] for at in own] for own in found)
+        suspects = [name for name in sure if name not in uncertain]
+        doubtful = [name for name in doubtful if name not in uncertain]
+        if suspects or doubtful:
+            inputs = [name for name in columns.inputs if name not in suspects]
+            raise OutputsAmongInputs(suspects, inputs, doubtful)
     return columns
 
 
@@ -190,8 +182,9 @@ def _check_enough(frame: pd.DataFrame, target: str, count: int, unit: str) -> No
         )
 
 
-def _test_runs(table: pd.DataFrame, training: Runs) -> tuple[Runs, list[str]]:
-    Y, failures = _outputs(table, list(training.outputs))
+def _test_runs(table: pd.DataFrame, training: Runs, failed: list[str]) -> tuple[Runs, list[str]]:
+    known = np.column_stack([*training.outputs.values()])
+    Y, failures = read_targets(table, list(training.outputs), failed, known)
     alive, inputs = np.isfinite(Y).any(axis=1), training.inputs
     X = encode_inputs(table[alive], inputs, inputs.labels, "")
     test = Runs.of(inputs, X, dict(zip(training.outputs, Y[alive].T, strict=True)))
@@ -215,5 +208,8 @@ def _column_findings(columns: Columns, dependent: list[tuple[str, ...]]) -> list
         *(f"Set aside as {reason}: {', '.join(names)}." for reason, names in by_reason.items()),
         *columns.notes,
         *(f"{name} is categorical: {listed(found)}." for name, found in columns.levels.items()),
-        *(f"These inputs determine each other: {listed(names)}." for names in dependent),
+        *(
+            f"These inputs are correlated or determine each other: {listed(names)}."
+            for names in dependent
+        ),
     ]

@@ -9,8 +9,12 @@ import pandas as pd
 from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.tables.audit.dependence import find_copies
-from surrobench.tables.audit.families import labels_of
-from surrobench.tables.audit.fits import Regressions, chance_of, sample_rows
+from surrobench.tables.audit.run_numbers import (
+    ID_NAME,
+    counts_up,
+    may_have_effect,
+    numbers_the_runs,
+)
 from surrobench.tables.lookup import folded, place_of
 from surrobench.tables.reader.numbers import is_missing, is_number
 from surrobench.tables.values import (
@@ -23,9 +27,6 @@ from surrobench.tables.values import (
 
 FEW_LEVELS = 20
 MOST_LEVELS = 200
-_THING = r"(run|case|sample|sim|simulation|job|design|trial|experiment|exp|row|point|test|dp|model)"
-_COUNTER = r"(id|no|nr|num|number|index|idx|#)"
-ID_NAME = re.compile(rf"({_THING}[ _-]?)?{_COUNTER}\.?|{_THING}|.*[ _]id|unnamed: \d+|name|label")
 MEASUREMENT = re.compile(r"[$€£]\s*-?\d[\d.,]*|[-+]?\d[\d.,]*(\s*[%°€]\w?|\s+[^\W\d][\w/^]{0,4})")
 CATEGORY_HINT = "; mend it or, if the column holds categories, name it as categorical"
 
@@ -46,6 +47,7 @@ class Columns:
         if reasons:
             self.X = self.X[:, [name not in reasons for name in self.inputs]]
             self.inputs = [name for name in self.inputs if name not in reasons]
+            self.levels = {name: own for name, own in self.levels.items() if name not in reasons}
             self.aside |= reasons
 
 
@@ -82,7 +84,7 @@ def choose_inputs(
     inputs = [name for name in candidates if name not in aside]
     columns = Columns(encode_inputs(frame, inputs, levels, ""), inputs, levels, aside)
     if not named:
-        _set_aside_run_numbers(columns, Y)
+        _set_aside_run_numbers(columns, Y, categorical)
         copies = find_copies(columns.X, columns.categorical)
         names = columns.inputs
         columns.set_aside({names[at]: f"a copy of {names[of]}" for at, of in copies.items()})
@@ -122,48 +124,18 @@ def _check_spellings(frame: pd.DataFrame, name: str, levels: tuple[str, ...]) ->
             )
 
 
-def _set_aside_run_numbers(columns: Columns, Y: Array) -> None:
-    """A column that counts the rows may also be a swept input, so its name or effect must tell."""
-    for name in list(columns.inputs):
-        at = columns.inputs.index(name)
-        values = columns.X[:, at]
-        if name in columns.levels or len(columns.inputs) == 1 or (values[:50] % 1).any():
-            continue
-        if ID_NAME.fullmatch(name.lower()) and not (values % 1).any():
-            if len(np.unique(values)) > max(len(values) / 2, 2):
-                columns.set_aside({name: "a run number"})
-        elif values[0] in (0, 1) and _counts_up(values):
-            if _has_effect(columns.X, Y, at):
+def _set_aside_run_numbers(columns: Columns, Y: Array, categorical: list[str]) -> None:
+    for name in [name for name in columns.inputs if name not in categorical]:
+        at, is_categorical = columns.inputs.index(name), name in columns.levels
+        if len(columns.inputs) == 1:
+            return
+        if numbers_the_runs(name, columns.X, at, is_categorical):
+            columns.set_aside({name: "a run number"})
+        elif not is_categorical and counts_up(columns.X[:, at]):
+            if may_have_effect(columns.X, Y, at):
                 columns.notes.append(
-                    f"{name} counts the rows, but a target follows it, so it is kept as an input; "
-                    "ignore it if it is a run number."
+                    f"{name} counts the rows, but a target may follow it, so it is kept as an "
+                    "input; ignore it if it is a run number."
                 )
             else:
                 columns.set_aside({name: "a run number"})
-
-
-def _counts_up(values: Array) -> bool:
-    """In steps of 1, but for the gaps that failed runs leave."""
-    steps = np.diff(values)
-    return bool((steps >= 1).all() and not (steps % 1).any() and (steps == 1).mean() >= 0.7)
-
-
-def _has_effect(X: Array, Y: Array, column: int) -> bool:
-    others = np.delete(X, column, axis=1)
-    is_grid = all(len(np.unique(values[:5000])) <= len(X) / 2 for values in others.T)
-    if is_grid and labels_of(others).max() + 1 == len(X):
-        return False  # the counter stands in for the grid's slowest input
-    count = X.shape[1]
-    for y in Y.T:
-        rows = np.flatnonzero(np.isfinite(y))
-        rows = rows[sample_rows(len(rows))]
-        if len(rows) < count + 4:
-            return True  # too few rows to tell, and losing an input is the worse mistake
-        regressions = Regressions(np.c_[X[rows], y[rows]])
-        without = regressions.fit(count, set(range(count)) - {column}).unexplained
-        full = regressions.fit(count, range(count))
-        gain = min(without - full.unexplained, full.weights[column])
-        beside_others = chance_of(1 - gain / max(without, 1e-6), 1, len(rows) - count - 1)
-        if min(beside_others, regressions.fit(count, [column]).chance) < 1e-3:
-            return True
-    return False

@@ -1,4 +1,4 @@
-"""Inputs that determine each other, so that they cannot be varied one at a time."""
+"""Inputs that depend on each other, so that they cannot be varied one at a time."""
 
 from collections.abc import Sequence
 
@@ -10,6 +10,7 @@ from surrobench.tables.audit.fits import (
     Regressions,
     are_stratified,
     chance_of,
+    ranks,
     sample_rows,
     standardised,
 )
@@ -18,6 +19,10 @@ MOST_LEVELS = 30
 CHANCE_OF_A_FALSE_ALARM = 1e-4
 LINEAR_TOLERANCE = 1e-3  # of a column's variance, since files round their numbers
 SMOOTH_TOLERANCE = 0.05
+CORRELATED = 0.5  # At this, the variance of a + b is half as much again as Sobol indices assume.
+CHANCE_OF_A_FALSE_CORRELATION = 1e-3  # for one table
+ROWS_OF_A_SHORT_DESIGN = 5  # for each input; with fewer, a Sobol sequence has correlated columns
+FEW_LEVELS = 10
 
 
 def find_copies(X: Array, categorical: Sequence[int]) -> dict[int, int]:
@@ -34,13 +39,14 @@ def find_copies(X: Array, categorical: Sequence[int]) -> dict[int, int]:
 
 
 def dependent_sets(X: Array, categorical: Sequence[int]) -> list[list[int]]:
-    """Sets of columns tied by a linear or smooth relation, or coming in few combinations."""
+    """Sets of columns that are correlated, tied by a relation, or come in few combinations."""
     sample = np.unique(X[sample_rows(len(X), 3000)], axis=0)
     numeric = np.array([at for at in range(X.shape[1]) if at not in categorical], dtype=int)
     links = _lookup_links(sample)
     if len(numeric) > 1:
         few = sample[sample_rows(len(sample))][:, numeric]
-        links[np.ix_(numeric, numeric)] |= _linear_links(few) | _smooth_links(few)
+        related = _linear_links(few) | _smooth_links(few) | _correlated_links(few)
+        links[np.ix_(numeric, numeric)] |= related
     labels = connected_components(links, directed=False)[1]
     shared = np.flatnonzero(np.bincount(labels) > 1)
     return [np.flatnonzero(labels == label).tolist() for label in shared]
@@ -60,6 +66,23 @@ def _lookup_links(X: Array) -> Array:
         follows[follows] = (values[:, follows] == values[:, follows][first[codes]]).all(axis=0)
         chance = agreement ** (rows - len(levels)) * len(few) ** 2
         links[column, few] = follows & (chance < CHANCE_OF_A_FALSE_ALARM)
+    return links
+
+
+def _correlated_links(X: Array) -> Array:
+    """Pairs whose ranks are correlated strongly, and by more than chance."""
+    rows, count = X.shape
+    order, links = ranks(X), np.zeros((count, count), dtype=bool)
+    correlations = np.tril(order.T @ order, -1)
+    if rows < ROWS_OF_A_SHORT_DESIGN * count:
+        correlations[np.ix_(*[are_stratified(X)] * 2)] = 0
+    levels = np.array([len(np.unique(column)) for column in X.T])
+    for one, other in np.argwhere(np.abs(correlations) >= CORRELATED):
+        # Rows of one family repeat a pair of values, and are one witness. Levels repeat anyway.
+        pairs, most = len(np.unique(X[:, one] + 1j * X[:, other])), levels[[one, other]].max()
+        witnesses = rows if most <= FEW_LEVELS and pairs > 1.5 * most else pairs
+        chance = chance_of(1 - correlations[one, other] ** 2, 1, witnesses - 2)
+        links[one, other] = chance * count * (count - 1) / 2 < CHANCE_OF_A_FALSE_CORRELATION
     return links
 
 

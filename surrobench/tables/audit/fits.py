@@ -110,21 +110,33 @@ class Regressions:
         self._products: dict[int, Array] = {}
 
     def fit(self, column: int, others: Iterable[int]) -> Fit:
+        forced, usable = self._candidates(column, others)
+        chosen, left, searches = self._select(column, forced, usable)
+        freedom = self.rows - 1 - len(chosen)
+        weights = np.zeros(self.columns)
+        coefficients = self._coefficients(column, chosen)
+        for owners in self._owners[:, chosen]:
+            weights += np.bincount(owners, coefficients**2 / 2, self.columns)
+        chance = chance_of(left, len(chosen), freedom) * float(usable.sum()) ** searches
+        return Fit(left * (self.rows - 1) / freedom, chance, weights)
+
+    def residuals(self, column: int, others: Iterable[int]) -> Array:
+        chosen = self._select(column, *self._candidates(column, others))[0]
+        return self.ranks[:, column] - self._terms[:, chosen] @ self._coefficients(column, chosen)
+
+    def _candidates(self, column: int, others: Iterable[int]) -> tuple[list[int], Array]:
+        """The terms that must enter, and a mask of those that may."""
         allowed = np.zeros(self.columns, dtype=bool)
         allowed[[other for other in others if other != column]] = True
         usable = allowed[self._owners[0]] & allowed[self._owners[1]]
         roomy = allowed.sum() <= min(MOST_TERMS_PER_ROW * self.rows - SPARE_ROWS, MOST_FOR_POWERS)
-        forced = np.flatnonzero(allowed).tolist() if roomy else []
-        chosen, left, searches = self._select(column, forced, usable)
-        freedom = self.rows - 1 - len(chosen)
-        weights = np.zeros(self.columns)
-        if chosen:
-            gram = np.array([self._product(term)[chosen] for term in chosen])
-            coefficients = np.linalg.solve(gram, self._product(column)[chosen])
-            for owners in self._owners[:, chosen]:
-                weights += np.bincount(owners, coefficients**2 / 2, self.columns)
-        chance = chance_of(left, len(chosen), freedom) * float(usable.sum()) ** searches
-        return Fit(left * (self.rows - 1) / freedom, chance, weights)
+        return np.flatnonzero(allowed).tolist() if roomy else [], usable
+
+    def _coefficients(self, column: int, chosen: list[int]) -> Array:
+        if not chosen:
+            return np.zeros(0)
+        gram = np.array([self._product(term)[chosen] for term in chosen])
+        return np.linalg.solve(gram, self._product(column)[chosen])
 
     def _select(self, column: int, forced: list[int], usable: Array) -> tuple[list, float, int]:
         """Forward selection by a Cholesky factor of the terms' Gram matrix, a row a term."""

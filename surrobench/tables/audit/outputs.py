@@ -7,23 +7,23 @@ import pandas as pd
 
 from surrobench.arrays import Array
 from surrobench.tables.audit.fits import (
-    Fit,
     Regressions,
     are_stratified,
     chance_of,
     sample_rows,
     unevenness,
 )
+from surrobench.tables.audit.roles import RELATED, Roles, sources_of
 
 DETERMINED = 0.15  # the most that a fit on the other columns may leave unexplained
-RELATED = 0.7
-CHANCE_OF_A_FALSE_ALARM = 1e-3  # for one table
+EXACT = 0.02  # With more, a column that follows just one other may be a correlated input.
+PURE_BLOCK = 4  # outputs side by side, which speak for a column among them
 
 
 def find_outputs(
     X: Array, Y: Array, categorical: Sequence[int], places: Array, target_places: Array
-) -> list[int]:
-    """The columns of X that look like outputs. `places` are positions in the user's table.
+) -> tuple[list[int], list[int]]:
+    """The columns of X that are outputs, and those that may be. `places` are in the user's table.
 
     One clear case is needed. Once there is one, weaker signs are enough for the other columns.
     """
@@ -31,76 +31,57 @@ def find_outputs(
     rows = rows[np.unique(X[rows], axis=0, return_index=True)[1]]
     sample, count = X[rows], X.shape[1]
     if count < 2 or len(rows) < 6:
-        return []
-    regressions = Regressions(sample, categorical)
+        return [], []
     spread, stratified = unevenness(sample), are_stratified(sample)
     # A design sets its inputs to a few levels, or spreads them more evenly than chance does.
     few = np.array([len(np.unique(column)) <= len(rows) / 4 for column in sample.T])
     free = [at for at in range(count) if at not in categorical and not stratified[at]]
-    fits = _peel(regressions, free, (spread < 1.4) | few, places, target_places)
+    is_reversed = target_places.mean() < np.median(places) and target_places.min() < places.min()
+    lateness = -places if is_reversed else places
+    roles = Roles(Regressions(sample, categorical), free, np.where(few, 0, spread), lateness)
+    fits = roles.sort()
 
     def is_beyond(column: int, outputs: Array) -> bool:
         """Whether an output stands between the column and all that determines it."""
-        weights = fits[column].weights
-        sources = places[weights >= 0.2 * weights.max()]
-        own = places[column]
+        sources, own = places[sources_of(fits[column])], places[column]
         return bool(((outputs[:, None] - own) * (outputs[:, None] - sources) < 0).all(axis=1).any())
 
     def is_clear(column: int) -> bool:
-        unexplained = fits[column].unexplained
+        unexplained = roles.least_unexplained[column]
         if is_beyond(column, target_places):
             return unexplained <= (DETERMINED if few[column] else RELATED)
         if few[column]:
             return False
-        if unexplained <= DETERMINED and _goes_with(sample[:, column], Y[rows]):
-            return True
-        return _is_idle(X, Y, column)
+        first, *more = sources_of(fits[column])
+        is_correlated = not (more or few[first]) or roles.rivals(column)
+        if is_correlated and fits[column].unexplained > EXACT:
+            return _is_idle(X, Y, column)
+        is_telling = unexplained <= DETERMINED and _goes_with(sample[:, column], Y[rows])
+        return is_telling or _is_idle(X, Y, column)
 
     clear = [column for column in fits if is_clear(column)]
     if not clear:
-        return []
+        return [], []
     outputs = np.r_[target_places, places[clear]]
     suspects = [column for column in fits if not few[column] or is_beyond(column, outputs)]
-    uneven = [column for column in free if spread[column] > 1 and not few[column]]
-    block = _block_of_outputs(np.r_[target_places, places[suspects]], np.r_[target_places, places])
-    return sorted({*suspects, *(column for column in uneven if places[column] in block)})
-
-
-def _peel(
-    regressions: Regressions, free: list[int], designed: Array, places: Array, targets: Array
-) -> dict[int, Fit]:
-    """Take out related columns, the likeliest output first, until the rest are independent.
-
-    If y = a + b, any two of them determine the third. But y is determined best, is spread less
-    like a designed input, and tends to stand on the targets' side of the table.
-    """
-    remaining = set(range(regressions.columns))
-    side = -1 if targets.mean() < np.median(places) and targets.min() < places.min() else 1
-    latest = {column: regressions.fit(column, remaining) for column in free}
-    fresh, peeled = set(latest), {}
-    while related := [column for column in latest if _is_related(latest[column], len(free))]:
-        pool = [column for column in related if not designed[column]] or related
-        least = min(latest[column].unexplained for column in pool)
-        near = [column for column in pool if latest[column].unexplained <= 2.5 * least + 0.01]
-        column = max(near, key=lambda column: side * places[column])
-        if column in fresh:
-            peeled[column], fresh = latest.pop(column), set()
-            remaining.remove(column)
+    outputs = np.r_[target_places, places[suspects]]
+    block = _block_of_outputs(outputs, np.r_[target_places, places])
+    is_pure = len(outputs) >= max(PURE_BLOCK, 2 / 3 * len(block))
+    needed = {source for column in suspects for source in sources_of(fits[column])}
+    sure, doubtful = set(), set()
+    for column in suspects:
+        rivals = roles.rivals(column)
+        if not rivals or (places[column] in block and not np.isin(places[rivals], block).any()):
+            sure.add(column)
         else:
-            latest[column] = regressions.fit(column, remaining)
-            fresh.add(column)
-    # An output may have been explained by others that are now out; its true sources matter.
-    final = {column: regressions.fit(column, remaining) for column in peeled}
-    return {
-        column: Fit(fit.unexplained, fit.chance, final[column].weights)
-        if _is_related(final[column], len(free))
-        else fit
-        for column, fit in peeled.items()
-    }
-
-
-def _is_related(fit: Fit, tried: int) -> bool:
-    return fit.unexplained <= RELATED and fit.chance * tried < CHANCE_OF_A_FALSE_ALARM
+            doubtful |= {column, *rivals}
+    for column in set(free) - {*suspects}:
+        if places[column] in block and spread[column] > 1 and not few[column]:
+            if is_pure or _is_idle(X, Y, column):
+                sure.add(column)
+            elif column not in needed:
+                doubtful.add(column)
+    return sorted(sure), sorted(doubtful - sure)
 
 
 def _goes_with(column: Array, Y: Array) -> bool:
