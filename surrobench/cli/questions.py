@@ -43,6 +43,7 @@ def span(source: str, seed: int | None, **given: Any) -> None:
     with options.working_on_a_table() as progress:
         table = sb.spans(source, seed=seed or 0, progress=progress, **given)
     main = ["target", "span", "minimum", "maximum", "nominal", "span_low", "span_high"]
+    main += ["success_probability"]
     main += ["extrapolation"] * bool(table["extrapolation"].any())
     main += [name for name in table if name.endswith(("_at_min", "_at_max"))]
     telling = [name for name in table if table[name].nunique() > 1]
@@ -103,7 +104,7 @@ def predict(file: Path, table: str, **given: Any) -> None:
             file, table, as_typed=not sys.stdout.isatty(), progress=progress, **given
         )
     added = [name for name in found if name.endswith(("_predicted", "_std"))]
-    show(found, [found.columns[0], *added, "extrapolation"])
+    show(found, [found.columns[0], *added, "success_probability", "extrapolation"])
 
 
 COMMANDS = (span, sobol, fit, predict)

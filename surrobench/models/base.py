@@ -18,6 +18,7 @@ from surrobench.limits import FEWEST_ROWS
 from surrobench.models.merging import Twins
 from surrobench.models.parameters import Rule
 from surrobench.models.provenance import Provenance, coded_points, has_names, recoded
+from surrobench.models.success import Failures
 from surrobench.predictors.scaling import learn_scaling
 from surrobench.predictors.surface import ZERO, Predictor, Surface, UncertainSurface
 from surrobench.runs import Runs
@@ -103,6 +104,18 @@ class Surrogate(RegressorMixin, BaseEstimator):
         """NaN if it is not known."""
         return self._provenance.cv_nrmse
 
+    @property
+    def failures_(self) -> Failures | None:
+        """The runs of its table that failed, and their classifier; None if none did."""
+        return self._provenance.failures
+
+    def success_probability(self, X: Any) -> Array:
+        """That a run at each point gives this target; 1 if no run of its table failed."""
+        if (failures := self.failures_) is None:
+            return np.ones(len(self._points(X)))
+        points = coded_points(X, failures.inputs) if self._takes_labels else self._points(X)
+        return failures.classifier.predict(points)
+
     def set_aside(self) -> dict[int, int | None]:
         """The inputs that the fit ignores: each with the one it copies, or None if it was constant.
 
@@ -110,10 +123,12 @@ class Surrogate(RegressorMixin, BaseEstimator):
         """
         return dict(self.scaling_.set_aside)
 
-    def named(self, runs: Runs, cv_nrmse: float = math.nan) -> Self:
+    def named(
+        self, runs: Runs, cv_nrmse: float = math.nan, failures: Failures | None = None
+    ) -> Self:
         """A copy that knows the `runs` it was fitted to, and takes points as in their table."""
         model = copy(self)
-        model.describe(Provenance(runs.inputs, runs, runs.target, cv_nrmse))
+        model.describe(Provenance(runs.inputs, runs, runs.target, cv_nrmse, failures))
         return model
 
     def coded(self) -> Self:

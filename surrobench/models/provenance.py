@@ -11,6 +11,7 @@ from sklearn.utils import check_array
 from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs, default_names
+from surrobench.models.success import Failures
 from surrobench.predictors.scaling import Scaling
 from surrobench.runs import Runs
 
@@ -23,6 +24,7 @@ class Provenance:
     runs: Runs | None = None
     target: str = DEFAULT_TARGET
     cv_nrmse: float = math.nan
+    failures: Failures | None = None
 
     @classmethod
     def of_arrays(

@@ -35,7 +35,9 @@ class Saved:
         model = model.coded()
         findings = {key: vars(model)[f"{key}_"] for key in FINDINGS if f"{key}_" in vars(model)}
         target = model.target_ if target is None else target
-        provenance = Provenance(model.inputs_, model.runs_, target, model.cv_nrmse_)
+        provenance = Provenance(
+            model.inputs_, model.runs_, target, model.cv_nrmse_, model.failures_
+        )
         saved = cls(
             name, settings_of(model), findings, provenance, model.input_bounds_, model.predictor_
         )

@@ -22,12 +22,14 @@ from surrobench.inputs import Inputs
 from surrobench.models.base import Surrogate
 from surrobench.models.provenance import Provenance
 from surrobench.models.saved import Saved
+from surrobench.models.success import Failures
 from surrobench.predictors.tags import from_json, to_json
 from surrobench.runs import Runs
 from surrobench.store.files import replace_file
 
 FORMAT = "surrobench model"
 FORMAT_VERSION = 2
+OF_FAILURES = ("X", "rows", "classifier")
 
 
 def save(model: Surrogate | Mapping[str, Surrogate], path: str | os.PathLike[str]) -> None:
@@ -132,7 +134,18 @@ def _entry(saved: Saved, keep: Callable[[Array], str]) -> dict[str, Any]:
         "runs": {key: to_json(array, keep) for key, array in columns.items()},
         "leave_one_out": to_json(saved.left_out, keep),
         "predictor": to_json(saved.predictor, keep),
+        "failures": known.failures and _failures_entry(known.failures, keep),
     }
+
+
+def _failures_entry(failures: Failures, keep: Callable[[Array], str]) -> dict[str, Any]:
+    stored = {key: to_json(getattr(failures, key), keep) for key in OF_FAILURES}
+    return {"levels": failures.inputs.labels, "ranges": failures.inputs.bounds, **stored}
+
+
+def _failures(entry: dict[str, Any], names: Inputs, find: Callable[[str], Array]) -> Failures:
+    inputs = Inputs.of_columns(np.array(entry["ranges"]).T, names, entry["levels"])
+    return Failures(inputs, **{key: from_json(entry[key], find) for key in OF_FAILURES})
 
 
 def _saved(entry: dict[str, Any], find: Callable[[str], Array]) -> Saved:
@@ -141,11 +154,12 @@ def _saved(entry: dict[str, Any], find: Callable[[str], Array]) -> Saved:
     if arrays := {key: from_json(part, find) for key, part in entry["runs"].items()}:
         runs = Runs(inputs, arrays["X"], {target: arrays["y"]}, arrays["groups"], arrays["rows"])
     cv_nrmse = math.nan if entry["cv_nrmse"] is None else entry["cv_nrmse"]
+    failures = _failures(entry["failures"], inputs, find) if entry.get("failures") else None
     return Saved(
         entry["model"],
         entry["parameters"],
         entry["findings"],
-        Provenance(inputs, runs, target, cv_nrmse),
+        Provenance(inputs, runs, target, cv_nrmse, failures),
         np.array(entry["training_ranges"]),
         from_json(entry["predictor"], find),
         from_json(entry["leave_one_out"], find),

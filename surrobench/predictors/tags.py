@@ -28,6 +28,7 @@ RECORDS = {
     "regression": "posterior:Regression",
     "link": "link:Link",
     "mixture": "mixture:Mixture",
+    "logistic": "probability:Logistic",
 }
 TAGS = {f"{__package__}.{home}": tag for tag, home in RECORDS.items()}
 

@@ -30,7 +30,9 @@ def findings_of(tables: Tables) -> list[tuple[str, str]]:
         "Failures": _failures(tables),
     }
     paragraphs = ((topic, " ".join(sentences)) for topic, sentences in topics.items())
-    return [*verdicts, *((topic, text) for topic, text in paragraphs if text)]
+    runs = [("Failed runs", entry["sentence"]) for entry in tables.manifest.get("failed_runs", ())]
+    runs += [("Wild runs", sentence) for sentence in tables.manifest.get("wild_runs", ())]
+    return [*verdicts, *runs, *((topic, text) for topic, text in paragraphs if text)]
 
 
 def _scenarios(rows: pd.DataFrame) -> int:
@@ -190,5 +192,7 @@ def _failures(tables: Tables) -> Iterator[str]:
         )
         yield f"{listed(parts)}."
         yield "Errors leave failed cells out, but a model ranks behind all that failed less often."
+    elif tables.manifest.get("failed_runs"):
+        yield "Every model could be fitted. The errors leave the solver's failed runs out."
     elif counts["replicas"].sum():
         yield "No cell failed."

@@ -12,6 +12,7 @@ from surrobench.config.schema import Config
 from surrobench.errors import InputError, unknown
 from surrobench.execution.versions import code_key
 from surrobench.models.recipe import Recipe
+from surrobench.runner.failures import failures_for_page
 from surrobench.runner.resolve import problems_of, recipes_of
 from surrobench.seeds import key_of
 from surrobench.studies import WITH_TRUTH, studies_of
@@ -58,7 +59,14 @@ class Plan:
             "config": self.config.model_dump(mode="json", by_alias=True, exclude_none=True),
             "problems": {problem.label: problem.about for problem in self.problems},
             "rows": sorted((entry.row for entry in self.entries), key=lambda row: row.key),
+            **self._troubled_runs(),
         }
+
+    def _troubled_runs(self) -> dict[str, list[Any]]:
+        """What the page says of the tables' own runs; nothing where all is well."""
+        failed = [entry for one in self.datasets for entry in failures_for_page(one.attempts)]
+        wild = [sentence for one in self.datasets for sentence in one.wild]
+        return {"failed_runs": failed, "wild_runs": wild} if failed or wild else {}
 
     def check_models(self) -> None:
         """Slow to start, since it loads the models."""

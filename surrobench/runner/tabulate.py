@@ -38,6 +38,8 @@ def write_tables(store: Store, folder: Folder) -> None:
         reasons=dict(reasons.most_common(REASONS_KEPT)),
         missed_gates=[] if gates is None else list(gates["message"][~gates["met"].astype(bool)]),
         tables=list(results.tables),
+        failed_runs=outline.get("failed_runs", []),
+        wild_runs=outline.get("wild_runs", []),
         plan_key=key_of(outline),
     )
 

@@ -92,7 +92,7 @@ def load_dataset(spec: DatasetSpec, frames: Mapping[str, pd.DataFrame] | None = 
         wild_runs(frame.iloc[alive], name, runs.X, y, columns.categorical)
         for name, y in outputs.items()
     )
-    wild = [] if "none" in spec.failed else [*filter(None, named)]
+    wild = [*filter(None, named)]
     attempts = attempts_in(frame, runs, code_numbers(spec.failed))
     findings = [*_column_findings(columns, dependent), *failures, *wild, *kinship.notes]
     families = kinship.families, kinship.description

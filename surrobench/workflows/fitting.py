@@ -33,6 +33,7 @@ from surrobench.workflows.options import (
     takes_table_options,
 )
 from surrobench.workflows.sources import Models, is_model_file, open_source
+from surrobench.workflows.success import success_columns, warn_of_failure
 
 log = logging.getLogger("surrobench")
 
@@ -72,8 +73,10 @@ def fit(
                 raise InputError(ONLY_BUILT_IN)
             if equation and not isinstance(recipe.build(0), HasEquation):
                 raise InputError(f"{recipe.label} has no equation; mars, quadratic and linear do")
-        answers = opened.inquiry.ask(_model)
-    models = {c.target: model.named(c.fit.runs, c.nrmse) for c, model in answers}
+        failures, answers = opened.failures, opened.inquiry.ask(_model)
+    models = {
+        c.target: model.named(c.fit.runs, c.nrmse, failures.get(c.target)) for c, model in answers
+    }
     if save:
         storage.save(models, save)
         log.info("Saved to %s", save)
@@ -96,6 +99,8 @@ def predict(
 ) -> pd.DataFrame:
     """The table, with `<target>_predicted`, `<target>_std` where there is one, and `extrapolation`.
 
+    If runs failed in training, `success_probability` is the chance that a run gives every target.
+
     Parameters:
         model: A model file, a fitted model, or models by target.
         table: A DataFrame, a path, or "-" for standard input. Columns are matched by name.
@@ -114,8 +119,12 @@ def predict(
         frame = shown = table_of(table, encoding)
     added: dict[str, Array] = {}
     points = {target: _points(one, frame) for target, one in models.items()}
-    for target, found in _predictions(models, points, Resources(jobs, progress=progress)).items():
-        added |= {f"{target}_{name}": values for name, values in found.items()}
+    # A level at which every run failed has a probability, and no prediction.
+    is_unseen = {target: _has_unseen_level(models[target], X) for target, X in points.items()}
+    seen = {target: np.where(is_unseen[target][:, None], 0, X) for target, X in points.items()}
+    for target, found in _predictions(models, seen, Resources(jobs, progress=progress)).items():
+        added |= {f"{target}_{k}": np.where(is_unseen[target], np.nan, v) for k, v in found.items()}
+    added |= success_columns(models, frame)
     outside = np.max(
         [extrapolation(points[t], m.inputs_.bounds) for t, m in models.items()], axis=0
     )
@@ -123,6 +132,7 @@ def predict(
     outside[changed_constants(frame, constants)] = np.inf
     result = beside(shown, pd.DataFrame(added | {"extrapolation": outside}))
     warn_of_extrapolation(result)
+    warn_of_failure(added, "row")
     return result.set_axis(table.index) if isinstance(table, pd.DataFrame) else result
 
 
@@ -133,7 +143,13 @@ def _points(model: Surrogate, frame: pd.DataFrame) -> Array:
             f"the model calls its inputs x1 to x{len(inputs)}, so the table needs those columns, "
             "or no header"
         )
-    return encode_inputs(frame, inputs, inputs.labels, "")
+    known = model.failures_.inputs if model.failures_ else inputs
+    return encode_inputs(frame, inputs, known.labels, "")
+
+
+def _has_unseen_level(model: Surrogate, X: Array) -> Array:
+    categorical = list(model.inputs_.categorical)
+    return np.asarray((X[:, categorical] > model.inputs_.bounds[categorical, 1]).any(axis=1))
 
 
 def _predictions(

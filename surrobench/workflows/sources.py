@@ -20,7 +20,9 @@ from surrobench.inputs.variables import Variable
 from surrobench.models import storage
 from surrobench.models.base import Surrogate
 from surrobench.models.recipe import recipe_of
+from surrobench.models.success import Failures
 from surrobench.runner.engine import Engine, open_engine
+from surrobench.runner.failures import failures_by_target
 from surrobench.runner.inquiry import Candidate, Inquiry
 from surrobench.runner.plan import make_plan
 from surrobench.runs import Runs
@@ -54,6 +56,14 @@ class Source:
     @property
     def uncertain(self) -> dict[str, Variable | None]:
         return self.fits[0].problem.uncertain
+
+    @cached_property
+    def failures(self) -> dict[str, Failures]:
+        """Of each target that some runs did not give."""
+        if self.dataset:
+            return failures_by_target(self.dataset.attempts)
+        saved = {fit.runs.target: fit.given and fit.given.failures_ for fit in self.fits}
+        return {target: failures for target, failures in saved.items() if failures}
 
     @cached_property
     def dependent(self) -> list[tuple[str, ...]]:

@@ -18,6 +18,7 @@ from surrobench.errors import InputError
 from surrobench.inputs.notation import Specs, is_by_name, variables_of
 from surrobench.inputs.variables import Variable
 from surrobench.metrics import extrapolation
+from surrobench.models.success import Failures
 from surrobench.runs import Runs
 from surrobench.search.landscape import placed
 from surrobench.studies.fit import Fit
@@ -43,6 +44,7 @@ from surrobench.workflows.sources import (
     is_one_model,
     open_source,
 )
+from surrobench.workflows.success import COLUMN, least_success, warn_of_failure
 
 log = logging.getLogger("surrobench")
 
@@ -112,7 +114,8 @@ def spans(
             against = against and find_column(shown, against)
         if len(X) > MANY_CONCEPTS:
             log.info("%d concepts will take a while; --concepts TABLE picks fewer.", len(X))
-        answers = source.inquiry.ask(_columns, X, varied, optimizer, evaluations)
+        failures = source.failures
+        answers = source.inquiry.ask(_columns, X, varied, optimizer, evaluations, failures)
     changed = changed_constants(shown, source.inputs.constants)
     for _, found in answers:
         found["extrapolation"][changed] = np.inf
@@ -123,6 +126,7 @@ def spans(
 
         plot_bands(table, shown[against] if against else None, Path(plot))
     warn_of_extrapolation(table)
+    warn_of_failure(table if failures else {}, "span")
     for answered, found in answers:
         _warn_of_distance(answered.fit, found)
     return table
@@ -184,7 +188,12 @@ def _warn_of_distance(fit: Fit, found: dict[str, Array]) -> None:
 
 
 def _columns(
-    fit: Fit, concepts: Array, varied: Variation, optimizer: str, evaluations: int
+    fit: Fit,
+    concepts: Array,
+    varied: Variation,
+    optimizer: str,
+    evaluations: int,
+    failures: Mapping[str, Failures],
 ) -> dict[str, Array]:
     inputs, uncertain = fit.problem.inputs, uncertain_in(fit.problem.inputs, varied)
     if fit.given is None:  # -i keeps a copy among the inputs.
@@ -201,6 +210,9 @@ def _columns(
         points = concepts.copy()
         points[:, [*uncertain]] = places
         columns[f"{end}_distance"] = nearest_run(fit.runs, points)
+    if failures:
+        own = failures.get(fit.runs.target)
+        columns[COLUMN] = least_success(own, concepts, uncertain, search)
     corners = placed(concepts, uncertain, np.outer([0, 1], np.ones(len(uncertain))))
     outside = [extrapolation(X, inputs.bounds) for X in (concepts, *corners.swapaxes(0, 1))]
     return columns | {"optimum_proven": found.proven, "extrapolation": np.max(outside, axis=0)}

@@ -2,12 +2,21 @@
 
 from collections.abc import Iterator
 
-from surrobench.reporting.charts import agreement, factors, fits, ranking, sensitivity, spread
+from surrobench.reporting.charts import (
+    agreement,
+    factors,
+    failures,
+    fits,
+    ranking,
+    sensitivity,
+    spread,
+)
 from surrobench.reporting.layout import Chart
 from surrobench.reporting.style import looks_of
 from surrobench.reporting.tables import Tables
 
 CHARTS = (
+    failures.regions,
     spread.errors,
     ranking.heat_map,
     ranking.critical_differences,

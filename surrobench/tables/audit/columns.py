@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field
 
-import numpy as np
 import pandas as pd
 
 from surrobench.arrays import Array
