@@ -134,9 +134,18 @@ def test_a_stored_file_gives_what_it_gave_when_written(tmp_path, path, expected)
 
 def test_the_stored_files_have_every_model_and_every_kind_of_record():
     assert {name_of(m) for m in load_all(DATA / "format-1/models.sbm").values()} == set(MODELS)
-    with zipfile.ZipFile(DATA / "format-2/models.sbm") as archive:
-        header = archive.read("header.json").decode()
+    header = ""
+    for path in DATA.glob("format-2/*.sbm"):
+        with zipfile.ZipFile(path) as archive:
+            header += archive.read("header.json").decode()
     assert [tag for tag in RECORDS if f'"record": "{tag}"' not in header] == []
+
+
+def test_a_stored_classifier_gives_what_it_gave_when_written():
+    model, points = sb.load(DATA / "format-2/failures.sbm"), [[0.05, 0.5], [0.15, 0.5], [0.6, 0.5]]
+    assert_allclose(
+        model.success_probability(points), [0.0068560847, 0.053303542, 0.99878965], rtol=1e-6
+    )
 
 
 def test_a_file_of_format_1_knows_its_table():

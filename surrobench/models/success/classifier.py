@@ -55,7 +55,7 @@ def inputs_seen(classifier: Predictor) -> list[int]:
 
 def _one_of_each_family(X: Array, succeeded: Array, categorical: Sequence[int]) -> Array:
     """The rows of a sweep that fails or succeeds as a whole are one witness, and so are twins."""
-    firsts = []
+    firsts: list[Array] = []
     for column in np.delete(X, list(categorical), axis=1).T:
         _, first, family = np.unique(column, return_index=True, return_inverse=True)
         if 1 < len(first) <= len(X) / 2 and (succeeded[first[family]] == succeeded).all():

@@ -22,7 +22,7 @@ def describe(runs: Runs, succeeded: Array, seen: list[int]) -> str:
         words.append(f"Of these, {(~is_placed).sum():,} cannot be placed, for lack of an input.")
     if not seen:
         return " ".join([*words, "The runs show no region in which the solver fails more often."])
-    boxes = []
+    boxes: list[str] = []
     for _ in range(MOST_BOXES):
         conditions, inside = _box(X, failed, runs.inputs, seen)
         if not conditions or (boxes and _gain_of(inside, failed) < GAIN_OF_A_BOX):
