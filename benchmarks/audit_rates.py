@@ -14,10 +14,15 @@ import numpy as np
 import pandas as pd
 from scipy.stats import qmc
 
+from benchmarks.related_rows import INNOCENT, RELATED
 from surrobench.config.schema import DatasetSpec
 from surrobench.designs import sample
 from surrobench.errors import OutputsAmongInputs
+from surrobench.inputs import Inputs
+from surrobench.runs import Runs
 from surrobench.tables.dataset import load_dataset
+from surrobench.validation.families import find_families
+from surrobench.validation.twins import twins_of
 
 SHAPES = [(8, 3), (12, 10), (20, 27), (30, 27), (40, 5), (118, 27), (300, 8)]
 DESIGNS = {
@@ -80,8 +85,25 @@ def false_alarms(seeds, folder):
                 alarms["outputs"] += 1
             else:
                 alarms["dependent"] += bool(found.dependent)
-                alarms["families"] += found.families is not None
+                alarms["families"] += find_families(found.runs) is not None
         print(f"false alarms, {name}: {dict(alarms)}")
+
+
+def families_in(X, y):
+    return find_families(Runs.of(Inputs.of_columns(X), X, {"y": y}, twins_of(X)))
+
+
+def families(seeds):
+    for name, design in INNOCENT.items():
+        found = []
+        for (rows, inputs), seed in product([*SHAPES, (60, 2)], range(seeds)):
+            X = design(rows, inputs, np.random.default_rng([seed, rows, inputs]))
+            found.append(families_in(X, X.sum(axis=1)) is not None)
+        print(f"false families, {name}: {sum(found)} of {len(found)}")
+    for name, design in RELATED.items():
+        tables = (design(np.random.default_rng(seed)) for seed in range(seeds))
+        found = sum(families_in(X, np.sin(9 * X).sum(axis=1)) is not None for X in tables)
+        print(f"families found, {name}: {found} of {seeds}")
 
 
 def detections(seeds, folder):
@@ -109,4 +131,5 @@ if __name__ == "__main__":
     seeds = int(sys.argv[1]) if sys.argv[1:] else 30
     with TemporaryDirectory() as folder:
         false_alarms(seeds, folder)
+        families(seeds)
         detections(seeds, folder)

@@ -11,6 +11,7 @@ import numpy as np
 from surrobench.analysis.blackbox import evaluator
 from surrobench.analysis.pickfreeze import calls_per_point, swapped_points, variance_sums
 from surrobench.analysis.posterior import PosteriorErrors
+from surrobench.analysis.remoteness import RemoteErrors
 from surrobench.analysis.resampled import ResampledErrors
 from surrobench.analysis.sobol import Index, estimate_indices, label
 from surrobench.analysis.spans import Extremes, anchored
@@ -20,6 +21,7 @@ from surrobench.models.protocols import HasCovariance
 from surrobench.search.landscape import Uncertain, placed
 from surrobench.search.scan import scan_points
 from surrobench.validation.cross_validation import CrossValidation, Predicts
+from surrobench.validation.families import are_in_families
 
 SPAN_INTERVALS = [f"{of}_{end}" for of in ("minimum", "maximum", "span") for end in ("low", "high")]
 TAILS = (0.025, 0.975)
@@ -45,7 +47,9 @@ def span_intervals(
     errors = _errors(model, validation, SPAN_DRAWS, seed)
     estimates = np.array([extremes.minimum, extremes.maximum, extremes.span])
     low, high = np.full((2, *estimates.shape), np.nan)
-    if errors is not None:
+    if errors is not None and validation is not None:
+        in_families = are_in_families(validation.runs)
+        remote = RemoteErrors(validation, SPAN_DRAWS, seed)
         places = scan_points(len(uncertain), CANDIDATES, seed)
         places, rows = np.vstack([places[:2], places]), anchored(rows, uncertain)
         _, first, same = np.unique(rows, axis=0, return_index=True, return_inverse=True)
@@ -55,13 +59,14 @@ def span_intervals(
             points = placed(rows[part], uncertain, places)
             points[:, 0, [*uncertain]] = extremes.at_min[part]
             points[:, 1, [*uncertain]] = extremes.at_max[part]
-            low[:, part], high[:, part] = _extreme_quantiles(_draws(model, errors, points))
+            values = _draws(model, errors, points) + remote(points)
+            low[:, part], high[:, part] = _extreme_quantiles(values, in_families)
         low, high = low[:, first[same.ravel()]], high[:, first[same.ravel()]]
     ends = np.stack([np.minimum(low, estimates), np.maximum(high, estimates)], axis=1)
     return dict(zip(SPAN_INTERVALS, ends.reshape(len(SPAN_INTERVALS), -1), strict=True))
 
 
-def _extreme_quantiles(values: Array) -> tuple[Array, Array]:
+def _extreme_quantiles(values: Array, in_families: bool) -> tuple[Array, Array]:
     """Low and high ends (3, concepts) for the minimum, the maximum and the span."""
     least, most = values.min(axis=1), values.max(axis=1)
     low, high = np.quantile([least, most, most - least], TAILS, axis=2)
@@ -70,6 +75,8 @@ def _extreme_quantiles(values: Array) -> tuple[Array, Array]:
     at_min, at_max = values[:, 0], values[:, 1]
     high[0] = np.maximum(high[0], np.quantile(at_min, 0.9, axis=1))
     low[1:] = np.minimum(low[1:], np.quantile([at_max, abs(at_max - at_min)], 0.1, axis=2))
+    if in_families:  # Even the sign of the model's slope may be wrong.
+        low[2] = np.clip(np.quantile(at_max - at_min, TAILS[0], axis=1), 0, low[2])
     return low, high
 
 
@@ -127,11 +134,12 @@ def _errors(
 
     if validation is None or not validation.is_possible:
         return None
-    normal = (
-        PosteriorErrors(model, validation, draws, seed, anchors)
-        if isinstance(model, HasCovariance)
-        else ResampledErrors(model, validation, draws, seed)
-    )
-    freedom = normal.tail_freedom
+    parts: list[PosteriorErrors | ResampledErrors] = []
+    if isinstance(model, HasCovariance):
+        parts.append(PosteriorErrors(model, validation, draws, seed, anchors))
+    # A few families cannot show how rough the output is between them, as a covariance claims to.
+    if not parts or are_in_families(validation.runs):
+        parts.append(ResampledErrors(model, validation, draws, seed + len(parts)))
+    freedom = min(part.tail_freedom for part in parts)
     sizes = np.append(0, np.sqrt(freedom / chdtri(freedom, np.arange(1, draws) / draws)))
-    return lambda points: sizes * normal(points)
+    return lambda points: sizes * sum(part(points) for part in parts)

@@ -16,6 +16,7 @@ from surrobench.arrays import Array
 from surrobench.inputs import Inputs
 from surrobench.metrics import rms
 from surrobench.validation.cross_validation import CrossValidation, Predicts
+from surrobench.validation.families import are_in_families
 
 WAVES = 96  # in each family
 FAMILIES = ((1, 1.5), (1, 6.0), (2, 3.0))  # inputs in a wave, and its typical radians per range
@@ -50,6 +51,8 @@ class ResampledErrors:
         self.weights[learnt], left = _regression_draws(
             features[:, learnt], residuals / (size or 1), family[learnt], draws, rng
         )
+        if are_in_families(self.runs):  # The waves can learn a few families' errors by heart.
+            left = 1.0
         self.weights[~learnt] = np.sqrt(2 * left / WAVES) * rng.standard_normal((WAVES, draws))
         self.weights *= size
 

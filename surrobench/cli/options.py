@@ -76,6 +76,12 @@ TABLE = together(
     columns("--groups", help="Rows that are equal in these columns stay in one fold."),
     click.option("--group-size", type=COUNT, help="Blocks of this many rows stay in one fold."),
     click.option(
+        "--known-families",
+        is_flag=True,
+        default=None,
+        help="Errors are for new rows of the table's families, not for a new family.",
+    ),
+    click.option(
         "--failed",
         multiple=True,
         metavar="[COL=]VALUE",

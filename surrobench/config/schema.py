@@ -154,6 +154,7 @@ class DatasetSpec(Section):
     categorical: Distinct[Name] = []
     groups: Distinct[Name] = []
     group_size: Annotated[Whole, Field(ge=1)] | None = None
+    known_families: bool = False
     failed: Many[Name] = []  # VALUE, or TARGET=VALUE
     test: FilePath | None = None
     join: FilePath | None = None

@@ -1,7 +1,9 @@
 """Bases for the models that offer more than `predict`; `protocols` says what each method means."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, cast
+from copy import copy
+from dataclasses import replace
+from typing import Any, Protocol, Self, cast
 
 import numpy as np
 
@@ -24,6 +26,12 @@ class WithUncertainty(Surrogate):
     def covariance(self, A: Any, B: Any) -> Array:
         points = self._points(A), self._points(B)
         return self.predictor_.covariance(*points)
+
+    def widened(self, factor: float) -> Self:
+        """A copy whose `std` is so many times the fit's own."""
+        model = copy(self)
+        model.predictor_ = replace(self.predictor_, widening=factor)
+        return model
 
 
 class WithLeaveOneOut(Surrogate):

@@ -51,6 +51,7 @@ class Predictor:
     scaling: Scaling
     surface: Surface
     scatter: float = 0.0  # the variance of noise that the surface has not seen, in its units
+    widening: float = 1.0  # of `std` alone, which held-out families showed to be too small
 
     @property
     def is_constant(self) -> bool:
@@ -65,7 +66,7 @@ class Predictor:
         variance = np.full(len(X), self.scatter if noise else 0.0)
         if isinstance(surface, UncertainSurface):
             variance += in_blocks(lambda A: surface.variance(to_unit(A), noise), X, BLOCK_ROWS)
-        return self.scaling.y_scale * np.sqrt(variance)
+        return self.widening * self.scaling.y_scale * np.sqrt(variance)
 
     def covariance(self, A: Array, B: Array) -> Array:
         if not isinstance(self.surface, UncertainSurface):

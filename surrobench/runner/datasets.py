@@ -2,6 +2,7 @@
 
 import logging
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from surrobench.seeds import digest, key_of
 from surrobench.studies.problem import TableProblem
 from surrobench.tables.dataset import Dataset, load_dataset
 from surrobench.tables.lookup import find_column
+from surrobench.validation.families import find_families
 from surrobench.wording import listed
 
 log = logging.getLogger("surrobench")
@@ -34,7 +36,7 @@ def load_problems(
     problems = [_problem(spec, dataset, target) for target in dataset.runs.outputs]
     for problem in problems if dataset.test is None else ():
         _check_enough_to_fold(problem.runs, config.folds)
-    for finding in dataset.findings:
+    for finding in [*dataset.findings, *_family_findings(spec, problems)]:
         log.info("%s", finding)
     sensitivity = config.studies.sensitivity
     if sensitivity and sensitivity.models and not sensitivity.assume_independent:
@@ -54,11 +56,10 @@ def check_independent(dependent: list[tuple[str, ...]], remedy: str) -> None:
 
 def _problem(spec: DatasetSpec, dataset: Dataset, target: str) -> TableProblem:
     runs, test = dataset.runs_for(target), dataset.test and dataset.test.only(target)
-    families = (
-        None if dataset.families is None else dataset.families[dataset.runs.succeeded(target)]
-    )
-    if families is not None and len(np.unique(families)) < FEWEST_ROWS:
-        families = None
+    found = None if spec.groups or spec.group_size else find_families(runs)
+    families, description = found or (None, "")
+    if found and not spec.known_families:
+        runs = replace(runs, groups=found.labels)
     arrays = [runs.X, runs.y, runs.groups, runs.rows, families, *([test.X, test.y] if test else [])]
     content = [None if a is None else [a.shape, digest(a.tobytes())] for a in arrays]
     return TableProblem(
@@ -70,8 +71,23 @@ def _problem(spec: DatasetSpec, dataset: Dataset, target: str) -> TableProblem:
         runs=runs,
         test=test,
         family_labels=families,
-        family_description="" if families is None else dataset.family_description,
+        family_description=description,
     )
+
+
+def _family_findings(spec: DatasetSpec, problems: list[TableProblem]) -> list[str]:
+    meaning = (
+        "Errors are for new rows of these families, as asked."
+        if spec.known_families
+        else "Each is held out whole, so errors are for a new family; --known-families asks "
+        "about new rows of these."
+    )
+    found = (
+        f"The rows come in {p.family_labels.max() + 1:,} families ({p.family_description})."
+        for p in problems
+        if p.family_labels is not None
+    )
+    return [f"{sentence} {meaning}" for sentence in dict.fromkeys(found)]
 
 
 def _response(spec: DatasetSpec, dataset: Dataset, target: str) -> str | None:

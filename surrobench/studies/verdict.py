@@ -1,7 +1,7 @@
 """For each target of a table: which model to trust, how far, and whether more runs would help."""
 
 import math
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -18,11 +18,12 @@ from surrobench.studies.pairs import difference
 from surrobench.studies.results import KEY, About, Results, Series, by_scenario
 from surrobench.validation.choice import best_first
 from surrobench.validation.cross_validation import CrossValidation, Predicts, predictions
-from surrobench.validation.ranks import EXACT, LEVEL, holm
+from surrobench.validation.ranks import LEVEL, holm
+from surrobench.validation.twins import twins_of
 
 SHARES = (0.25, 0.5)  # of the training rows, for the learning curve
 WORTHWHILE_GAIN = 0.1  # of the error, from twice the rows
-NEGLIGIBLE = 0.001  # an NRMSE that is not worth more runs
+NEGLIGIBLE = 0.01  # an NRMSE that is not worth more runs, unless the limit is lower
 NO_SKILL = 0.9  # an NRMSE that differs from the mean's only by chance
 
 
@@ -41,9 +42,20 @@ def measure(fit: Fit) -> dict[str, Any]:
             curve.insert(0, (np.mean(sizes), errors(truth, _predict_from(fit, kept))["nrmse"]))
     record: dict[str, Any] = dict(zip(["rows", "nrmse"], np.array(curve).T, strict=True))
     if (families := fit.problem.families()) is not None:
-        by_family = CrossValidation(fit.refit, runs, fit.folds_of(families))
-        record["family_nrmse"] = errors(runs.y, by_family.predicted)["nrmse"]
+        record["family_nrmse"] = _nrmse_by(fit, families)
+        if fit.test is None and np.array_equal(families, runs.groups):
+            record["row_nrmse"] = _nrmse_by(fit, twins_of(runs.X))
     return record
+
+
+def _nrmse_by(fit: Fit, groups: Array) -> float:
+    validation = fit.validation
+    if not np.array_equal(groups, fit.runs.groups):
+        runs = replace(fit.runs, groups=groups)
+        validation = CrossValidation(fit.refit, runs, fit.folds_of(groups))
+    if not validation.is_possible:
+        return math.nan
+    return errors(fit.runs.y, validation.predicted)["nrmse"]
 
 
 def _predict_from(fit: Fit, kept: Array) -> Array:
@@ -71,6 +83,7 @@ class Verdict:
     family_nrmse: float = math.nan  # of the best model
     family_model: str | None = None  # the best for new families
     family_model_nrmse: float = math.nan
+    row_nrmse: float = math.nan  # for new rows of known families, where `nrmse` is for new ones
 
 
 def tabulate(results: Results) -> dict[str, pd.DataFrame]:
@@ -105,16 +118,24 @@ def _judge(models: list[Series], about: About, threshold: float) -> Verdict:
     verdict.rmse, verdict.nrmse = best.mean("accuracy", "rmse"), best.mean("accuracy", "nrmse")
     verdict.good_enough = verdict.nrmse <= threshold or verdict.rmse == 0
     curve = best.first("verdict").get("nrmse", [])
-    if len(curve) > 1 and verdict.nrmse > EXACT:
+    if len(curve) > 1:
         verdict.half_runs_nrmse = curve[-2]
+    if _needs_no_more(verdict):
+        verdict.more_runs_help = False
+    elif len(curve) > 1:
         gains = curve[-1] < (1 - WORTHWHILE_GAIN) * min(curve[-2], 1.0)
-        verdict.more_runs_help = bool(gains and NEGLIGIBLE < curve[-1] < NO_SKILL)
+        verdict.more_runs_help = bool(gains and verdict.nrmse < NO_SKILL)
+    verdict.row_nrmse = best.first("verdict").get("row_nrmse", math.nan)
     by_family = {s.row.model: s.first("verdict").get("family_nrmse", math.nan) for s in models}
     if not math.isnan(by_family[best.row.model]):
         verdict.families, verdict.family_nrmse = about.families, by_family[best.row.model]
         verdict.family_model = pd.Series(by_family).idxmin()
         verdict.family_model_nrmse = by_family[verdict.family_model]
     return verdict
+
+
+def _needs_no_more(verdict: Verdict) -> bool:
+    return verdict.good_enough and verdict.nrmse <= NEGLIGIBLE
 
 
 def _tied(best: Series, others: list[Series]) -> list[str]:
@@ -143,7 +164,12 @@ def _sentence(v: Verdict) -> str:
         parts = [f"{v.target}: no model is good enough. The best, {v.best_model}, has {error}."]
     if v.tied:
         parts.append(f"Tied with it: {v.tied}.")
-    if v.families:
+    if not math.isnan(v.row_nrmse):
+        parts.append(
+            f"That is for new families ({v.families}); for new rows of known families its NRMSE "
+            f"is {v.row_nrmse:.2g}."
+        )
+    elif v.families:
         parts.append(
             f"That is for new rows; for new families ({v.families}) its NRMSE is "
             f"{v.family_nrmse:.2g}"
@@ -154,7 +180,19 @@ def _sentence(v: Verdict) -> str:
             )
             + (": no model can be trusted there." if v.family_model_nrmse > v.threshold else ".")
         )
+    return " ".join([*parts, *_advice(v)])
+
+
+def _advice(v: Verdict) -> list[str]:
+    if _needs_no_more(v):
+        return ["No more runs are needed."]
+    runs = "More runs" if math.isnan(v.row_nrmse) else "More runs, in new families,"
+    if v.nrmse >= NO_SKILL:
+        return [
+            f"{runs} help only if the output varies faster than these can show; it may instead "
+            "be noise, or follow an input that is missing."
+        ]
     if v.more_runs_help is not None:
-        advice = "More runs would help" if v.more_runs_help else "More runs would help little"
-        parts.append(f"{advice}: with half of them the NRMSE is {v.half_runs_nrmse:.2g}.")
-    return " ".join(parts)
+        worth = "would help" if v.more_runs_help else "would help little"
+        return [f"{runs} {worth}: with half of them the NRMSE is {v.half_runs_nrmse:.2g}."]
+    return []

@@ -17,7 +17,6 @@ from surrobench.runs import Runs
 from surrobench.tables.attempts import attempts_in
 from surrobench.tables.audit.columns import Columns, choose_inputs, is_label
 from surrobench.tables.audit.dependence import dependent_sets
-from surrobench.tables.audit.families import labels_of, united
 from surrobench.tables.audit.outputs import find_outputs
 from surrobench.tables.audit.rows import relate_rows
 from surrobench.tables.frames import table_of
@@ -25,6 +24,7 @@ from surrobench.tables.join import join_tables
 from surrobench.tables.lookup import place_of
 from surrobench.tables.targets import code_numbers, read_targets, wild_runs
 from surrobench.tables.values import column_in, encode_inputs, is_text, labels_in
+from surrobench.validation.labels import labels_of, united
 from surrobench.wording import counted, listed
 
 
@@ -34,8 +34,6 @@ class Dataset:
     runs: Runs  # the rows that gave any target
     test: Runs | None
     uncertain: dict[str, Variable | None]
-    families: Array | None  # a label for each run, where the audit found that they come so
-    family_description: str
     findings: list[str]
     dependent: list[tuple[str, ...]]  # sets of inputs that depend on each other
     attempts: Runs  # with the rows that gave no target, whose inputs may be NaN
@@ -77,11 +75,11 @@ def load_dataset(spec: DatasetSpec, frames: Mapping[str, pd.DataFrame] | None = 
     alive = np.flatnonzero(np.isfinite(Y).any(axis=1))
     columns = _inputs(frame.iloc[alive], spec, Y[alive], uncertain)
     _check_uncertain(uncertain, spec, columns)
-    kinship = relate_rows(columns, _given_groups(frame.iloc[alive], spec), alive)
+    groups, twins = relate_rows(columns.X, _given_groups(frame.iloc[alive], spec))
     inputs = Inputs.of_columns(columns.X, columns.inputs, columns.levels)
     inputs = replace(inputs, constants=_constants(frame, spec))
     outputs = dict(zip(spec.targets, Y[alive].T, strict=True))
-    runs, test = Runs(inputs, columns.X, outputs, kinship.groups, alive), None
+    runs, test = Runs(inputs, columns.X, outputs, groups, alive), None
     for name in spec.targets:
         _check_enough(frame, name, runs.only(name).groups.max() + 1, "distinct run or group")
     if spec.test:
@@ -94,9 +92,8 @@ def load_dataset(spec: DatasetSpec, frames: Mapping[str, pd.DataFrame] | None = 
     )
     wild = [*filter(None, named)]
     attempts = attempts_in(frame, runs, code_numbers(spec.failed))
-    findings = [*_column_findings(columns, dependent), *failures, *wild, *kinship.notes]
-    families = kinship.families, kinship.description
-    return Dataset(frame, runs, test, uncertain, *families, findings, dependent, attempts, wild)
+    findings = [*_column_findings(columns, dependent), *failures, *wild, *twins]
+    return Dataset(frame, runs, test, uncertain, findings, dependent, attempts, wild)
 
 
 def dependent_inputs(runs: Runs) -> list[tuple[str, ...]]:

@@ -28,3 +28,13 @@ def twin_labels(U: Array) -> Array:
     pairs = tree.query_pairs(min(farthest, SHARE_OF_USUAL_DISTANCE * usual), output_type="ndarray")
     links = coo_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(count, count))
     return connected_components(links, directed=False)[1][row_of.ravel()]
+
+
+def twins_of(X: Array) -> Array:
+    """The same, for rows in any units."""
+    return twin_labels(on_unit_cube(X))
+
+
+def on_unit_cube(X: Array) -> Array:
+    width = np.ptp(X, axis=0)
+    return (X - X.min(axis=0)) / np.where(width, width, 1)

@@ -9,6 +9,7 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
+from surrobench.analysis.deviation import for_new_families
 from surrobench.arrays import Array
 from surrobench.errors import Failure, InputError
 from surrobench.execution.tasks import Progress, Resources, Shared, Task
@@ -85,7 +86,7 @@ def fit(
 
 def _model(fit: Fit) -> Surrogate:
     predictions(fit.model, fit.runs[:BLOCK_ROWS])  # One that predicts NaN gives way to the next.
-    return fit.model
+    return for_new_families(fit.model, fit.validation)
 
 
 def predict(

@@ -34,6 +34,7 @@ class TableOptions(TypedDict, total=False):
     categorical: Inputs whose numbers are codes of categories.
     groups: Rows that are equal in these columns stay in one fold.
     group_size: Blocks of this many rows stay in one fold.
+    known_families: Whether errors are for new rows of the table's families, not a new family.
     failed: Output values that mark a failed run, such as -9999 or "stress=0"; or "none".
     join: A second table, whose columns are added row by row.
     encoding: Of the text files. Default: detected.
@@ -51,6 +52,7 @@ class TableOptions(TypedDict, total=False):
     categorical: Names
     groups: Names
     group_size: int | None
+    known_families: bool | None
     failed: float | str | Sequence[float | str]
     join: Table | None
     encoding: str | None

@@ -70,4 +70,4 @@ def test_new_families_are_judged_apart_from_new_rows(tmp_path, real_data):
     words = ["-t", "Y1", "--ignore", "Y2", "--model", "rf", "--no-report", "--out", "out"]
     assert "for new families" in surrobench("compare", table, *words, cwd=tmp_path).stderr
     verdict = verdicts_in(tmp_path).loc["Y1"]
-    assert verdict.nrmse < 0.1 < 0.3 < verdict.family_nrmse
+    assert verdict.row_nrmse < 0.1 < 0.3 < verdict.nrmse == verdict.family_nrmse

@@ -48,7 +48,7 @@ def test_a_clean_table_has_no_findings(load, runs):
         [],
     )
     np.testing.assert_array_equal(np.c_[target.X, target.y], runs)
-    assert len(set(target.groups)) == 40 and dataset.families is None
+    assert len(set(target.groups)) == 40
 
 
 def test_a_target_unpickles_without_pandas(load, runs):
@@ -214,7 +214,7 @@ def test_independent_designs_raise_no_alarm(tmp_path, design):
         rng = np.random.default_rng(seed)
         X = DESIGNS[design](rows, inputs, rng)
         dataset = audit(table_of(X, responses(X, 1, rng)), ["y1"], tmp_path)
-        assert dataset.dependent == [] and dataset.families is None
+        assert dataset.dependent == []
 
 
 def test_dependent_inputs_are_named_with_their_partners_only(load):
@@ -222,13 +222,3 @@ def test_dependent_inputs_are_named_with_their_partners_only(load):
     frame = frame.assign(rest=(2 - frame["a"] - frame["b"]).round(3), square=frame["c"] ** 2)
     dataset = load(frame, inputs=["a", "b", "c", "d", "rest", "square"])
     assert dataset.dependent == [("a", "b", "rest"), ("c", "square")]
-
-
-def test_families_are_found_in_any_order_of_rows(load):
-    rng = np.random.default_rng(0)
-    shapes = np.repeat(rng.random((40, 2)), 5, axis=0)
-    frame = pd.DataFrame(np.c_[shapes, rng.random((200, 2))], columns=list("abcy"))
-    target = load(frame.sample(frac=1, random_state=0))
-    assert target.family_description == "equal in a, b"
-    assert len(set(zip(target.families, target.runs.X[:, 0], strict=True))) == 40
-    assert load(frame, groups=["a"]).families is None

@@ -5,6 +5,7 @@ from surrobench.config.schema import DatasetSpec
 from surrobench.errors import OutputsAmongInputs
 from surrobench.tables.dataset import load_dataset
 from surrobench.tables.reader import read_table
+from surrobench.validation.families import find_families
 from surrobench.validation.folds import assign_folds
 
 CRASHBOX = "crashbox/MODELS_DATABASE_complete_TV.xlsx"
@@ -84,19 +85,19 @@ def test_each_of_two_outputs_gives_the_other_away(load, path, options, outputs):
 def test_energy_shapes_and_dependent_inputs(load):
     dataset = load(ENERGY, ["Y1", "Y2"])
     assert len(dataset.inputs) == 8 and dataset.dependent == [("X1", "X2", "X3", "X4", "X5")]
-    assert np.bincount(dataset.families).tolist() == [64] * 12
+    assert np.bincount(find_families(dataset.runs_for("Y1")).labels).tolist() == [64] * 12
 
 
 def test_yacht_hulls(load):
-    target = load(YACHT, ["x7"])
-    assert target.family_description == "equal in x1, x2, x3, x4, x5"
-    assert target.families.tolist() == np.repeat(range(22), 14).tolist()
+    labels, description = find_families(load(YACHT, ["x7"]).runs)
+    assert description == "equal in x1, x2, x3, x4, x5"
+    assert (labels.reshape(22, 14) == labels[::14, None]).all() and len(set(labels)) == 22
 
 
 def test_truss_blocks(load):
     dataset = load("truss/parameters.csv", ["weight", "deflection"], join="truss/outputs.csv")
-    assert dataset.dependent == [] and dataset.family_description == "blocks of 14 rows"
-    blocks = dataset.families.reshape(71, 14)
+    assert dataset.dependent == []
+    blocks = find_families(dataset.runs_for("weight")).labels.reshape(71, 14)
     assert (blocks == blocks[:, :1]).all() and len(set(blocks[:, 0])) == 71
 
 

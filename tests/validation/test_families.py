@@ -1,0 +1,85 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import surrobench as sb
+from benchmarks.audit_rates import DESIGNS, families_in
+from benchmarks.check_families import OUTPUTS, trial
+from benchmarks.related_rows import INNOCENT, RELATED, sweep, walk
+
+pytestmark = pytest.mark.filterwarnings("ignore:The balance properties")
+
+
+def table_of(X, y):
+    return pd.DataFrame(X).add_prefix("x").assign(y=y)
+
+
+def verdict_of(X, y, folder, **options):
+    options = {"models": "krg-ga", "jobs": 1, "replicas": 1, "out": folder, **options}
+    return sb.compare(table_of(X, y), "y", **options)["verdict"].iloc[0]
+
+
+@pytest.mark.parametrize("kind", RELATED)
+def test_related_rows_are_found(kind):
+    X = RELATED[kind](np.random.default_rng(1))
+    assert 4 <= families_in(X, np.sin(9 * X).sum(axis=1)).labels.max() + 1 <= len(X) / 4
+
+
+@pytest.mark.parametrize("kind", DESIGNS | INNOCENT)
+def test_independent_rows_have_no_families(kind):
+    for seed, shape in enumerate([(12, 10), (30, 27), (80, 3), (200, 4)]):
+        X = (DESIGNS | INNOCENT)[kind](*shape, np.random.default_rng(seed))
+        kept = np.random.default_rng(seed).random(len(X)) > 17 / 80  # the rest failed
+        assert families_in(X[kept], X[kept].sum(axis=1)) is None
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_shuffled_uneven_sweeps_are_exactly_their_runs(seed):
+    X = RELATED["uneven sweep"](np.random.default_rng(seed))
+    labels = families_in(X, X.sum(axis=1)).labels
+    assert len(set(labels)) == len(set(zip(labels, X[:, 0], strict=True))) == 12
+
+
+@pytest.mark.parametrize("rough", [0, 1])
+def test_a_grid_is_held_out_along_its_roughest_input(rough):
+    X = sweep(np.random.default_rng(1), 10, 15, 1)
+    y = np.sin(60 * X[:, rough]) + 0.2 * X[:, 1 - rough]
+    assert families_in(X, y).description == f"equal in x{rough + 1}"
+
+
+def test_the_verdict_is_for_a_new_run_unless_known_families_are_asked_about(tmp_path):
+    X = sweep(np.random.default_rng(1), 10, 8, 1)
+    y = np.sin(60 * X[:, 0]) + 0.2 * X[:, 1]
+    new = verdict_of(X, y, tmp_path / "new")
+    assert not new.good_enough and new.row_nrmse < 0.1 and "help little" not in new.verdict
+    known = verdict_of(X, y, tmp_path / "known", known_families=True)
+    assert known.good_enough and known.family_nrmse > 0.3
+
+
+def test_a_smooth_sweep_is_good_enough_and_needs_no_more_runs(tmp_path):
+    X = sweep(np.random.default_rng(1), 10, 8, 1)
+    verdict = verdict_of(X, X[:, 0] ** 2 + 0.2 * X[:, 1], tmp_path)
+    assert verdict.good_enough and verdict.verdict.endswith("No more runs are needed.")
+
+
+def test_one_random_walk_does_not_predict_another():
+    path = walk(np.random.default_rng(0), inputs=4)
+    inputs = ["x0", "x1", "x2"]
+    model = sb.fit(table_of(path[:, :3], path[:, 3]), "y", inputs=inputs, models="krg-ga", jobs=1)
+    assert model.cv_nrmse_ > 0.5
+
+
+def test_std_and_span_intervals_hold_for_new_runs_of_a_rough_sweep():
+    rng = np.random.default_rng(0)
+    found = trial("krg-ga", sweep(rng, 10, 6), OUTPUTS["rough"], rng)
+    assert found["spans_held"] >= 0.85 and found["within_std"] >= 0.85
+
+
+def test_an_exact_fit_is_doubted_far_from_every_run_and_only_there():
+    X = np.random.default_rng(0).random((120, 2))
+    X = X[X.sum(axis=1) < 1]
+    concepts = pd.DataFrame({"x0": [0.0, 0.0], "x1": [0.03, 0.9]})
+    options = {"targets": "y", "models": "quadratic", "jobs": 1}
+    spans = sb.spans(table_of(X, X.sum(axis=1)), concepts, uncertain=["x0"], **options)
+    near, far = spans.span_high - spans.span_low
+    assert near < 0.01 < 0.1 < far
