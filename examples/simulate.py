@@ -1,6 +1,6 @@
 """Writes a generated table: 118 runs of a made-up turbine frame, with 27 inputs and 12 outputs.
 
-The formulas are invented. They stand in for a simulator so that the tutorial has a table.
+The formulas are invented. They stand in for a simulator so that there is a wide table to try.
 """
 
 import sys

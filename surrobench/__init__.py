@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from surrobench.workflows.fitting import fit as fit
     from surrobench.workflows.fitting import predict as predict
     from surrobench.workflows.sampling import sample as sample
+    from surrobench.workflows.simulating import simulate as simulate
     from surrobench.workflows.sobol import sobol as sobol
     from surrobench.workflows.spans import spans as spans
     from surrobench.workflows.studies import compare as compare
@@ -32,6 +33,7 @@ _MODULES = {
     "workflows.catalogue": ["catalogue", "init"],
     "workflows.fitting": ["fit", "predict"],
     "workflows.sampling": ["sample"],
+    "workflows.simulating": ["simulate"],
     "workflows.sobol": ["sobol"],
     "workflows.spans": ["spans"],
     "workflows.studies": ["compare", "forecast", "report", "run"],

@@ -1,5 +1,6 @@
 """Runs the blocks marked `sh` and `python` in the manual, page by page."""
 
+import io
 import os
 import re
 import runpy
@@ -42,20 +43,21 @@ def run_shell(page, folder):
     assert "Traceback" not in ended.stderr
 
 
-def test_the_tutorial_finds_what_the_generator_put_in(tmp_path):
+def test_the_tutorial_finds_that_stress_grows_with_the_load(tmp_path):
     run_shell(ROOT / "docs" / "tutorial.md", tmp_path)
-    verdicts = pd.read_csv(tmp_path / "results" / "compare-runs" / "verdict.csv")
-    assert verdicts[~verdicts.good_enough].target.tolist() == ["flutter"]
-    dropped = set(pd.read_csv(tmp_path / "sobol.csv").query("droppable").inputs)
-    assert "wall20" in dropped
-    assert not dropped & {"lean", "wall1", "wall2", "T1"}
-    s = pd.read_csv(tmp_path / "spans.csv")
-    gradient = np.ptp(s.T1) + 0.6 * np.ptp(s.T2) + 0.2 * np.ptp(s.T3)
-    true = gradient * (1.2 - 1.5 * np.radians(s.lean)) * s.wall2 / s.wall1
+    runs = pd.read_csv(tmp_path / "runs.csv")
+    assert runs.status.value_counts().to_dict() == {"ok": 49, "failed": 11}
+    verdict = pd.read_csv(tmp_path / "results" / "compare-runs" / "verdict.csv").iloc[0]
+    assert verdict.best_model == "krg-ga" and verdict.good_enough
+    s = pd.read_csv(tmp_path / "spans.csv").dropna(subset="stress")
+    true = s.stress / s.load * np.ptp(s.load)  # The beam is linear.
     assert true.between(s.span_low, s.span_high).mean() > 0.8
     assert np.median(abs(s.span / true - 1)) < 0.1
-    predicted = pd.read_csv(tmp_path / "predicted.csv")
-    np.testing.assert_allclose(predicted.life_predicted, predicted.life, rtol=0.02)
+
+
+def test_the_generated_table_has_its_columns(capsys):
+    runpy.run_path(str(ROOT / "examples" / "simulate.py"))
+    assert pd.read_csv(io.StringIO(capsys.readouterr().out)).shape == (118, 27 + 12)
 
 
 @pages_with("sh")

@@ -1,4 +1,4 @@
-"""The commands that fill a result folder: run, compare and report."""
+"""The commands that run a config or fill a result folder: run, simulate, compare and report."""
 
 import sys
 from pathlib import Path
@@ -37,6 +37,11 @@ RESULTS = options.together(
     ),
     click.option("--no-report", is_flag=True, help="Skip report.html."),
 )
+KEPT_RUNS = options.together(
+    click.option("--retry-failed", is_flag=True, help="Try a simulator's failed runs again."),
+    click.option("--reuse", is_flag=True, help="Its runs still hold, though its files changed."),
+    click.option("--rerun", is_flag=True, help="Set its runs aside, whatever they cost."),
+)
 
 
 @click.command()
@@ -44,6 +49,7 @@ RESULTS = options.together(
 @click.option("--replicas", type=options.COUNT, help="In place of the config's.")
 @click.option("--dry-run", is_flag=True, help="Only validate, and print what there is to do.")
 @RESULTS
+@KEPT_RUNS
 @options.COMPUTING
 def run(
     dry_run: bool,
@@ -67,6 +73,31 @@ def run(
         given |= {"jobs": jobs, "scheduler": scheduler, "progress": progress}
         results = sb.run(page=not no_report, tables=[table], **given)
     return _print(results, table, no_report)
+
+
+@click.command()
+@click.argument("config")
+@click.argument("table", required=False)
+@click.option("--function", metavar="NAME", help="Which simulator, if the config has several.")
+@click.option("--dry-run", is_flag=True, help="Only print the number of new runs.")
+@click.option("--details", is_flag=True, help="Add each run's reason, time, folder and output.")
+@click.option("--all-versions", is_flag=True, help="Also list the runs that were set aside.")
+@KEPT_RUNS
+@click.option("--fresh", is_flag=True, help="Set its runs aside, since it has changed.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+@options.JOBS
+@options.ENCODING
+def simulate(**given: Any) -> int:
+    """Run a config's simulator at a table's rows, and print them with its outputs.
+
+    No point is run twice. With no TABLE, print all the runs kept so far.
+    """
+    with terminal.progress_bar() as progress:
+        runs = sb.simulate(progress=progress, as_typed=not sys.stdout.isatty(), **given)
+    if given["dry_run"]:
+        return 0
+    show(runs, ("status", *runs.columns[::-1]))
+    return int(given["table"] is not None and len(runs) > 0 and "ok" not in set(runs["status"]))
 
 
 @click.command()
@@ -124,4 +155,4 @@ def _print(results: "Results", name: str, no_report: bool) -> int:
     return 3 if results.missed_gates else 1 if results.failed else 0
 
 
-COMMANDS = (run, compare, report)
+COMMANDS = (run, simulate, compare, report)

@@ -115,6 +115,35 @@ class UnknownKey(ValueError):
         self.key = key
 
 
+class OutputSpec(Section):
+    file: Name | None = None
+    pattern: Name | None = None
+    column: Name | None = None
+    take: Literal["first", "last", "min", "max", "all"] | None = None
+
+    @model_validator(mode="after")
+    def _one_reading(self) -> Self:
+        if bool(self.pattern) == bool(self.column):
+            raise ValueError("give either pattern or column")
+        if self.file and (Path(self.file).is_absolute() or ".." in Path(self.file).parts):
+            raise ValueError("the file must lie in the run's own folder")
+        try:
+            groups = re.compile(self.pattern or "()").groups
+        except re.error as error:
+            raise ValueError(f"cannot read the pattern: {error}") from None
+        if groups != 1:
+            raise ValueError(r"the pattern needs one group, about the number, as in 'MASS\s+(\S+)'")
+        return self
+
+
+def _by_name(given: Any) -> Any:
+    """A list of outputs says only what they are called."""
+    names = [given] if isinstance(given, str) else given
+    if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
+        return dict.fromkeys(_distinct(list(names)))
+    return given
+
+
 class FunctionSpec(Section):
     name: Name
     label: Name | None = None
@@ -126,7 +155,14 @@ class FunctionSpec(Section):
     formula: Name | None = None
     python: Name | None = None
     command: Annotated[Many[str], Field(min_length=1)] | None = None
+    outputs: Annotated[dict[Name, OutputSpec | None], BeforeValidator(_by_name)] = {}
+    template: Many[FilePath] = []
+    copy_: Many[FilePath] = Field([], alias="copy")
     depends_on: Many[FilePath] = []
+    independent_of: Many[Name] = []
+    runs: Many[FilePath] = []
+    keep_in: FilePath | None = None
+    timeout: Positive | None = None
     truth: bool | None = None
 
     @model_validator(mode="after")
@@ -140,6 +176,26 @@ class FunctionSpec(Section):
             raise ValueError("inputs go with a formula, python or command")
         if given and self.dim:
             raise ValueError("dim is for catalogue functions; here the inputs set it")
+        return self
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        for key in ("outputs", "runs", "keep_in", "timeout", "independent_of"):
+            if getattr(self, key) and not (self.python or self.command):
+                raise ValueError(f"{key} goes with python or command")
+        for name in self.outputs.keys() & self.inputs.keys():
+            raise ValueError(f"{name} is both an input and an output")
+        if not self.template:
+            if self.copy_ or any(self.outputs.values()):
+                raise ValueError("copy, and outputs that are read from files, go with a template")
+        elif not self.command:
+            raise ValueError("a template goes with a command")
+        elif not self.outputs or not all(self.outputs.values()):
+            raise ValueError(
+                "say where each output stands, as in outputs: {mass: {file: out.csv, column: m}}"
+            )
+        elif self.truth:
+            raise ValueError("truth takes millions of runs, too many for a folder each")
         return self
 
 

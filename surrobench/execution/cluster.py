@@ -39,6 +39,10 @@ class ClusterPool:
         if not self.threads:
             note(f"The scheduler at {address} has no workers yet; waiting for one.")
 
+    @property
+    def width(self) -> int:
+        return self.threads or 1
+
     def run(self, tasks: Iterable[Task], fetch: Fetch) -> Iterator[Outcome | None]:
         waiting = iter(tasks)
         names = self.names = {}
@@ -78,7 +82,7 @@ class ClusterPool:
         except Exception as error:
             self._watch_workers()
             self._check_workers()  # One that joined late may be the cause.
-            return Outcome(name, "failed", f"on the cluster: {type(error).__name__}: {error}")
+            return Outcome(name, "failed", f"on the cluster: {type(error).__name__}: {error}", True)
 
     def _check_workers(self) -> None:
         ours = installation()

@@ -12,6 +12,8 @@ from surrobench.execution.worker import reason_for
 class InlinePool:
     """It cannot stop a task, nor outlive one that crashes, so it is only for our own code."""
 
+    width = 1
+
     def run(self, tasks: Iterable[Task], fetch: Fetch) -> Iterator[Outcome | None]:
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"):  # as in a worker
             for task in tasks:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from multiprocessing.connection import Pipe, wait
 
 from surrobench.execution.processes import Fork, can_fork, spawn
-from surrobench.execution.tasks import TICK, Fetch, Outcome, Task
+from surrobench.execution.tasks import SENT_FROM_OUTSIDE, TICK, Fetch, Outcome, Task
 from surrobench.execution.worker import STARTED
 
 MOST_SHARED_BYTES = 256_000_000
@@ -77,13 +77,14 @@ class Worker:
         self.stop()
         code = self.process.returncode or 0
         how = f"signal {-code}, {signal.strsignal(-code)}" if code < 0 else f"exit status {code}"
-        return Outcome(self.task.name, "failed", f"the worker process died ({how})")
+        reason = f"the worker process died ({how})"
+        return Outcome(self.task.name, "failed", reason, -code in SENT_FROM_OUTSIDE)
 
 
 class LocalPool:
     def __init__(self, jobs: int | None, may_fork: bool = False) -> None:
         """`may_fork` says that no code of the user's is loaded, whose state a fork would copy."""
-        self.jobs, self.may_fork = jobs or usable_cores(), may_fork
+        self.width, self.may_fork = jobs or usable_cores(), may_fork
         self.workers: dict[int, Worker] = {}
 
     def run(self, tasks: Iterable[Task], fetch: Fetch) -> Iterator[Outcome | None]:
@@ -102,9 +103,12 @@ class LocalPool:
             self.workers[slot].begin(task, fetch)
             busy.add(slot)
 
-        for slot in range(self.jobs):
-            feed(slot)
-        while busy:
+        while True:
+            for slot in range(self.width):
+                if slot not in busy:
+                    feed(slot)
+            if not busy:
+                return
             ready = wait([self.workers[slot].connection for slot in busy], TICK)
             if not ready:
                 yield None

@@ -35,20 +35,20 @@ def pack(run_id: str, task: Task, fetch: Fetch) -> bytes:
     return pickle.dumps(_RunOnLoading(run_id, installation(), content))
 
 
-def run_task(run_id: str, drivers_installation: dict[str, str], content: bytes) -> tuple[str, Any]:
+def run_task(run_id: str, drivers_installation: dict[str, str], content: bytes) -> tuple[Any, ...]:
     if drivers_installation != installation():
         raise RuntimeError("the worker has other versions than the driver")
     task, values = pickle.loads(content)
     pool, asked_at = _pool_of(run_id), time.monotonic()
     for outcome in pool.run([task], values.__getitem__):
         if outcome:
-            return outcome.status, outcome.value
+            return outcome[1:]
         if time.monotonic() - asked_at > ASK_SECONDS:
             if _is_dropped():
                 break
             asked_at = time.monotonic()
     pool.close()
-    return "failed", "cancelled"
+    return "failed", "cancelled", True
 
 
 def stop(run_id: str) -> None:

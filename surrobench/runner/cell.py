@@ -7,11 +7,14 @@ from typing import Any
 from surrobench.config.schema import Config
 from surrobench.models.recipe import Recipe
 from surrobench.runner.engine import warm_up
+from surrobench.simulators.lookup import NotRunYet
 from surrobench.store.cache import Cache
 from surrobench.studies import MEASURED, Record, measuring, studies_of, with_truth
 from surrobench.studies.fit import Fit
 from surrobench.studies.problem import Place, Problem
 from surrobench.studies.samples import Drawn, runs_of
+
+WANTED = "wanted"  # in place of a record, from a model that picks points which have not been run
 
 
 def run_cell(
@@ -25,12 +28,18 @@ def run_cell(
 ) -> dict[str, Record]:
     evidence = problem.evidence(config, place, recipe.picks_points, training, test)
     fit = Fit(config, cache, problem, recipe, place, evidence)
-    model, started = fit.model, time.perf_counter()
+    try:
+        model, started = fit.model, time.perf_counter()
+    except NotRunYet as wanted:
+        return {WANTED: {"points": wanted.points}}
     _ = fit.held_out if fit.test else model.predict(fit.runs.X)  # Refitting is not predicting.
     about = {
         "fit_seconds": fit.timed.seconds,
         "predict_seconds": time.perf_counter() - started,
         "evaluations": getattr(model, "evaluations_", place.n),
+        "failed_runs": place.n - len(fit.runs)
+        if problem.simulator and not recipe.picks_points
+        else 0,
         "params": json.dumps(recipe.params | fit.timed.setting | model.chosen_, sort_keys=True),
     }
     names = (name for name in studies_of(config) if name in MEASURED)

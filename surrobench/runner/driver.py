@@ -6,10 +6,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from surrobench.errors import InputError
-from surrobench.execution.tasks import Resources
+from surrobench.execution.tasks import Choice, Resources
 from surrobench.execution.versions import versions
 from surrobench.runner.engine import open_engine
 from surrobench.runner.plan import Plan
+from surrobench.runner.supplies import open_supplies
 from surrobench.runner.work import Work
 from surrobench.seeds import key_of
 from surrobench.store.database import FILE_NAME, Store, open_store
@@ -21,7 +22,7 @@ log = logging.getLogger("surrobench")
 
 @contextmanager
 def execute(
-    plan: Plan, out: Path, resources: Resources, also_writes: Sequence[str] = ()
+    plan: Plan, out: Path, resources: Resources, choice: Choice, also_writes: Sequence[str] = ()
 ) -> Iterator[Folder]:
     """Computes what `out` lacks and writes its tables. It stays locked inside the `with`."""
     is_new = resources.fresh or not (out / FILE_NAME).exists()
@@ -31,10 +32,15 @@ def execute(
         engine = stack.enter_context(open_engine(resources, plan.config.has_users_code))
         folder = stack.enter_context(locked_folder(out))
         folder.check_free([*also_writes, *(f"{name}.csv" for name in table_names(plan))])
+        supplies = stack.enter_context(open_supplies(plan, out, choice))
         store = stack.enter_context(open_store(out / FILE_NAME))
+        if supplies.all and not is_new:  # before anything is paid for
+            plan.check_models()
+        supplies.make(engine)
+        plan = supplies.settled(plan)
         if resources.fresh:
             store.clear()
-        work = Work(plan, store)
+        work = Work(plan, store, supplies)
         if work.count or not _is_current(folder, plan):
             from surrobench.runner.tabulate import write_tables
 
@@ -48,15 +54,18 @@ def execute(
         yield folder
 
 
-def forecast(plan: Plan, out: Path | None, fresh: bool) -> dict[str, int | str]:
+def forecast(plan: Plan, out: Path | None, choice: Choice) -> dict[str, int | str]:
     """What `execute` would do. Nothing is written."""
     plan.check_models()
-    is_stored = out is not None and (out / FILE_NAME).is_file() and not fresh
-    with open_store(out / FILE_NAME if out and is_stored else None) as store:
-        work = Work(plan, store)
+    is_stored = out is not None and (out / FILE_NAME).is_file() and not choice.fresh
+    with (
+        open_supplies(plan, out, choice, is_trial=True) as supplies,
+        open_store(out / FILE_NAME if out and is_stored else None) as store,
+    ):
+        plan = supplies.settled(plan, is_forecast=True)
+        work = Work(plan, store, supplies)
         cells = len(plan.entries) * plan.config.replicas
         missing = sum(work.missing_cells(entry.row.record_key) for entry in plan.entries)
-        costly = (p for p in plan.problems if p.simulator and p.simulator.is_costly)
         return {
             "problems": len(plan.problems),
             "models": len(plan.recipes),
@@ -64,7 +73,10 @@ def forecast(plan: Plan, out: Path | None, fresh: bool) -> dict[str, int | str]:
             "cells": cells,
             f"already done in {out}" if out else "already done": cells - missing,
             "to compute": missing,
-            **{f"calls of {p.label}": f"at most {work.most_calls(p)} points" for p in costly},
+            **{
+                f"calls of {own.solver.name}": f"at most {work.most_calls(own)} points"
+                for own in supplies.all
+            },
         }
 
 

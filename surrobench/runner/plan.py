@@ -1,7 +1,7 @@
 """The grid of a config: its rows, and the keys under which their work is stored."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -18,8 +18,10 @@ from surrobench.seeds import key_of
 from surrobench.studies import WITH_TRUTH, studies_of
 from surrobench.studies.problem import Place, Problem
 from surrobench.studies.results import Row
+from surrobench.studies.samples import Sample
 
 if TYPE_CHECKING:
+    from surrobench.simulators.declared import Declared
     from surrobench.tables.dataset import Dataset
 
 log = logging.getLogger("surrobench")
@@ -68,6 +70,28 @@ class Plan:
         wild = [sentence for one in self.datasets for sentence in one.wild]
         return {"failed_runs": failed, "wild_runs": wild} if failed or wild else {}
 
+    @property
+    def declared(self) -> list["Declared"]:
+        """The user's own simulators."""
+        each = (problem.simulator.declared for problem in self.problems if problem.simulator)
+        return list(dict.fromkeys(filter(None, each)))
+
+    def samples(self, entry: Entry, replica: int) -> tuple[Sample | None, Sample | None]:
+        """The designs that a cell trains and is tested on."""
+        training, test = entry.problem.samples(self.config, entry.place(replica))
+        is_needless = entry.row.picks_points and not _is_on_design(self.config, entry.problem)
+        return None if is_needless else training, test
+
+    def on(self, problems: list[Problem]) -> "Plan":
+        """For some of its problems, whose keys may have changed."""
+        labelled, entries = {problem.label: problem for problem in problems}, []
+        for entry in self.entries:
+            if problem := labelled.get(entry.row.problem):
+                record, truths = _keys(self.config, problem, entry.recipe, entry.place(0))
+                row = entry.row._replace(record_key=record, truth_keys=truths)
+                entries.append(Entry(row, problem, entry.recipe))
+        return replace(self, problems=problems, entries=entries)
+
     def check_models(self) -> None:
         """Slow to start, since it loads the models."""
         sizes = {(e.recipe.label, e.row.n, e.problem.dim): e.row.problem for e in self.entries}
@@ -78,6 +102,8 @@ class Plan:
 
 
 def make_plan(config: Config, origin: Origin) -> Plan:
+    if any(spec.command for spec in config.functions) and "replicas" not in config.model_fields_set:
+        config = config.model_copy(update={"replicas": 1})  # Each is a new design to pay for.
     recipes = recipes_of(config, origin)
     per_function = len(config.sampling) * len(config.sample_sizes) * len(config.noise)
     targets = sum(len(dataset.targets) for dataset in config.datasets)
@@ -144,6 +170,9 @@ def _applies(recipe: Recipe, problem: Problem, n: int, named: bool) -> bool:
             log.info("Left out: %s on %s, since %s.", recipe.label, problem.label, obstacle)
         return False
     if not named:
+        declared = problem.simulator and problem.simulator.declared
+        if recipe.picks_points and declared and declared.solver.is_program:
+            return False  # It would make runs of its own.
         try:
             _check_model(recipe, problem.label, n, problem.dim)
         except InputError as error:
@@ -156,6 +185,11 @@ def box_follows_design(config: Config) -> bool:
     return bool(config.studies.span and config.studies.span.box == "data")
 
 
+def _is_on_design(config: Config, problem: Problem) -> bool:
+    """Whether even a model that picks its own points needs the design that the others get."""
+    return box_follows_design(config) or not problem.has_test_design
+
+
 def _keys(
     config: Config, problem: Problem, recipe: Recipe, place: Place
 ) -> tuple[str, dict[str, tuple[str, bool]]]:
@@ -164,7 +198,7 @@ def _keys(
     varied = [(problem.inputs.index(name), v and v.key) for name, v in problem.uncertain.items()]
     uncertain, (sampling, n, noise, _) = varied if config.studies.span else None, place
     common = [code_key(), config.seed, problem.key, config.test_sampling]
-    on_design = not recipe.picks_points or box_follows_design(config)
+    on_design = not recipe.picks_points or _is_on_design(config, problem)
     settings = [recipe.key, studies, uncertain, config.folds, config.test_size]
     record_key = key_of(common, settings, on_design and sampling, n, noise)
     truth_keys = {}

@@ -5,11 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from surrobench.arrays import Evaluate
 from surrobench.config import Origin
 from surrobench.config.schema import Config, FunctionSpec, ModelSpec
 from surrobench.errors import InputError, unknown
-from surrobench.execution.user_code import find_code
 from surrobench.functions import FUNCTIONS, SUITES, get_function
 from surrobench.inputs import Inputs
 from surrobench.inputs.notation import assignments, parse
@@ -17,7 +15,6 @@ from surrobench.models import MODELS
 from surrobench.models.recipe import Recipe, recipe_for
 from surrobench.seeds import key_of
 from surrobench.simulators import Simulator
-from surrobench.simulators.programs import Command, PythonFunction, command_key, file_key
 from surrobench.studies.problem import Problem, SimulatorProblem
 
 if TYPE_CHECKING:
@@ -50,7 +47,8 @@ def problems_of(config: Config, origin: Origin) -> tuple[list[Problem], list["Da
     datasets = []
     for position, spec in enumerate(config.functions):
         with origin.at("functions", position):
-            for problem in _simulator_problems(spec, origin.folder):
+            simulators = simulators_of(spec, config, origin.folder)
+            for problem in (_problem(spec, config, x) for s in simulators for x in s.by_output()):
                 _check_studies(config, problem)
                 _add(problems, problem)
     for position, table in enumerate(config.datasets):
@@ -83,12 +81,18 @@ def _check_studies(config: Config, problem: Problem) -> None:
         sensitivity.check(config, problem)
 
 
-def _simulator_problems(spec: FunctionSpec, folder: Path) -> Iterator[Problem]:
+def simulators_of(spec: FunctionSpec, config: Config, folder: Path) -> Iterator[Simulator]:
+    if spec.formula:
+        from surrobench.simulators.formula import parse_formula
+
+        inputs = _own_inputs(spec)
+        formula = parse_formula(spec.formula, inputs)
+        yield Simulator(spec.label or spec.name, inputs, formula, source=spec.formula)
+        return
     if spec.inputs:
-        label, inputs = spec.label or spec.name, _own_inputs(spec)
-        solve, source = _own_function(spec, inputs, folder)
-        is_costly = bool(spec.python or spec.command)
-        yield _problem(spec, label, Simulator(label, inputs, solve, is_costly), source)
+        from surrobench.simulators.declared import declare
+
+        yield Simulator.of(declare(spec, _own_inputs(spec), folder, config.timeout))
         return
     if spec.name not in SUITES and spec.name not in FUNCTIONS:
         raise unknown("function or suite", spec.name, [*SUITES, *FUNCTIONS])
@@ -98,7 +102,7 @@ def _simulator_problems(spec: FunctionSpec, folder: Path) -> Iterator[Problem]:
         label = spec.label or (f"{name}-{spec.dim}d" if spec.dim else name)
         function = get_function(name, spec.dim)
         inputs = replace(function.inputs, correlations=tuple(spec.correlations))
-        yield _problem(spec, label, replace(function, inputs=inputs), name)
+        yield replace(function, name=label, inputs=inputs, source=name)
 
 
 def _own_inputs(spec: FunctionSpec) -> Inputs:
@@ -111,30 +115,20 @@ def _own_inputs(spec: FunctionSpec) -> Inputs:
     return Inputs(variables, tuple(spec.correlations))
 
 
-def _own_function(spec: FunctionSpec, inputs: Inputs, folder: Path) -> tuple[Evaluate, str]:
-    if spec.command:
-        return Command(tuple(spec.command), inputs, str(folder)), command_key(spec.command, folder)
-    if spec.python:
-        code = find_code(spec.python, folder)
-        return PythonFunction(code, inputs), code.key
-    from surrobench.simulators.formula import parse_formula
-
-    return parse_formula(spec.formula or "", inputs), key_of("formula", spec.formula)
-
-
-def _problem(spec: FunctionSpec, label: str, simulator: Simulator, source: str) -> Problem:
-    inputs = simulator.inputs
+def _problem(spec: FunctionSpec, config: Config, simulator: Simulator) -> Problem:
+    inputs, declared = simulator.inputs, simulator.declared
     first_half = inputs[: min(-(-len(inputs) // 2), MOST_UNCERTAIN_BY_DEFAULT)]
     uncertain = assignments(spec.uncertain or first_half, inputs)
     for name in uncertain.keys() - inputs:
         raise unknown("uncertain input", name, inputs)
-    files = [file_key(Path(path)) for path in spec.depends_on]
+    is_tested = not spec.command or "test_size" in config.model_fields_set
     return SimulatorProblem(
-        label=label,
-        key=key_of(source, inputs.names, inputs.key, files),
+        label=simulator.name,
+        key=key_of(simulator.source, simulator.output, inputs.names, inputs.key, is_tested),
+        has_test_design=is_tested,
         inputs=inputs,
         uncertain={name: uncertain[name] for name in inputs if name in uncertain},
         response=spec.response or next((t for t in simulator.tags if t != "additive"), None),
         simulator=simulator,
-        knows_truth=not simulator.is_costly if spec.truth is None else spec.truth,
+        knows_truth=not declared if spec.truth is None else spec.truth,
     )

@@ -1,15 +1,20 @@
 """The work that a store still lacks for a plan, and the doing of it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from surrobench.execution.tasks import Shared, Task
+from surrobench.errors import InputError
+from surrobench.execution.tasks import Fetch, Shared, Task
 from surrobench.models.protocols import PicksPoints
 from surrobench.runner.engine import Engine
-from surrobench.runner.plan import Entry, Plan, box_follows_design
+from surrobench.runner.plan import Entry, Plan
+from surrobench.runner.supplies import Supplies
 from surrobench.seeds import key_of
-from surrobench.store.database import Store
+from surrobench.simulators.declared import Declared
+from surrobench.store.database import REDRAWABLE, Store
+from surrobench.store.ledger import Point
 from surrobench.studies import studies_of, study, with_truth
 from surrobench.studies.problem import Problem
 from surrobench.studies.samples import SLOW_DESIGNS, Sample, draw
@@ -20,7 +25,8 @@ Argument = Sample | Shared | None  # Shared, for a sample that is in the store
 
 
 class Work:
-    def __init__(self, plan: Plan, store: Store) -> None:
+    def __init__(self, plan: Plan, store: Store, supplies: Supplies) -> None:
+        self.supplies = supplies
         self.plan, self.config, self.store = plan, plan.config, store
         by_cost = sorted(plan.entries, key=lambda e: -e.row.n * e.problem.dim * e.recipe.effort)
         self.cells = {entry.row.record_key: entry for entry in by_cost}
@@ -32,6 +38,9 @@ class Work:
         self.finished = {key: store.finished_replicas(key) for key in self.cells | self.truths}
         self.stored: dict[str, tuple[Problem, Sample]] = {}  # those that tasks have asked for
         self.lost_samples: dict[str, tuple[str, str]] = {}
+        self.shared: dict[str, Any] = {}
+        self.wanted: dict[tuple[str, int], list[Point]] = {}  # by cells that wait for runs
+        self.round = 0
 
     def missing_cells(self, key: str) -> int:
         replicas = self.config.replicas
@@ -52,21 +61,25 @@ class Work:
             pass
         return {key: both for key, both in self.stored.items() if not self.store.has_sample(key)}
 
-    def most_calls(self, problem: Problem) -> int:
+    def most_calls(self, declared: Declared) -> int:
         """An upper bound on the points at which this run evaluates the user's function."""
-        calls = sum(sample.n for own, sample in self.samples.values() if own.key == problem.key)
+        supply = self.supplies.all[declared]
+        calls = len(supply.kept.missing(supply.points))
         for key, (row, own, recipe) in self.cells.items():
-            if own.key == problem.key and isinstance(model := recipe.build(0), PicksPoints):
+            if self.supplies.of(own) is supply and isinstance(
+                model := recipe.build(0), PicksPoints
+            ):
                 calls += self.missing_cells(key) * model.most_evaluations(row.n, own.dim)
         for _, entry, name, _ in self._missing_truths():
-            if entry.problem.key == problem.key:
-                calls += with_truth(name).truth_calls(self.config, problem)
+            if self.supplies.of(entry.problem) is supply:
+                calls += with_truth(name).truth_calls(self.config, entry.problem)
         return calls
 
     def do(self, engine: Engine) -> None:
         for name in studies_of(self.config):
             study(name)  # loaded once, for all workers that are forked
-        shared: dict[str, Any] = {CONFIG.key: self.config, CACHE.key: engine.cache}
+        shared = self.shared
+        shared |= {CONFIG.key: self.config, CACHE.key: engine.cache}
         shared |= {f"problem {problem.label}": problem for problem in self.plan.problems}
         shared |= {f"model {recipe.label}": recipe for recipe in self.plan.recipes}
 
@@ -78,11 +91,35 @@ class Work:
                 self.store.put_sample(outcome.name, outcome.value)
             elif outcome:
                 self.lost_samples[outcome.name] = outcome.status, outcome.value
-        for outcome in engine.outcomes("Cells", self._runnable_tasks(), self.count, fetch):
-            if outcome:
-                self.store.put_record(*outcome)
+        self._compute(engine, self._runnable_tasks(), self.count, fetch)
+        while self.wanted:
+            self._compute(engine, self._resumed_tasks(engine), len(self.wanted), fetch)
+
+    def _compute(self, engine: Engine, tasks: Iterator[Task], count: int, fetch: Fetch) -> None:
+        from surrobench.runner.cell import WANTED
+
+        for outcome in engine.outcomes("Cells", tasks, count, fetch):
+            if outcome and outcome.status == "ok" and WANTED in outcome.value:
+                self.wanted[outcome.name] = outcome.value[WANTED]["points"]
+            elif outcome:
+                self.store.put_record(outcome.name, outcome.status, outcome.value)
             self.store.commit_if_due()
         self.store.commit()
+
+    def _resumed_tasks(self, engine: Engine) -> Iterator[Task]:
+        """Makes the runs that models have picked. Those then start again, and get further."""
+        wanted, self.wanted, tasks = self.wanted, {}, []
+        self.round += 1
+        by_supply = {name: self.supplies.of(self.cells[name[0]].problem) for name in wanted}
+        for supply in self.supplies.all.values():
+            names = [name for name in wanted if by_supply[name] is supply]
+            supply.make([point for name in names for point in wanted[name]], engine)
+            for key, replica in names:
+                if supply.trouble:
+                    self.store.put_record((key, replica), "failed", supply.trouble)
+                else:
+                    tasks.append(self._cell_task(key, replica))
+        return iter(tasks)
 
     def _missing_truths(self) -> Iterator[tuple[str, Entry, str, int]]:
         for key, (entry, name, replicas) in self.truths.items():
@@ -91,28 +128,40 @@ class Work:
                     yield key, entry, name, replica
 
     def _samples(self, entry: Entry, replica: int) -> tuple[Argument, Argument]:
-        training, test = entry.problem.samples(self.config, entry.place(replica))
-        if entry.row.picks_points and not box_follows_design(self.config):
-            training = None
+        training, test = self.plan.samples(entry, replica)
         return self._training(entry.problem, training), test and self._stored(entry.problem, test)
 
     def _training(self, problem: Problem, sample: Sample | None) -> Argument:
-        if sample and (_is_costly(problem) or sample.design in SLOW_DESIGNS):
+        if sample and (self.supplies.of(problem) or sample.design in SLOW_DESIGNS):
             return self._stored(problem, sample)
         return sample
 
     def _stored(self, problem: Problem, sample: Sample) -> Shared:
-        key = key_of(problem.key, sample)  # without our version: paid values outlive an upgrade
-        self.stored[key] = problem, sample
+        key, supply = REDRAWABLE + key_of(problem.key, sample), self.supplies.of(problem)
+        if not (supply and problem.simulator):
+            self.stored[key] = problem, sample
+        elif key not in self.shared and key not in self.lost_samples:
+            try:
+                self.shared[key] = supply.drawn(sample, problem.simulator.output)
+            except InputError as error:
+                self.lost_samples[key] = "failed", str(error)
         return Shared(key)
 
-    def _timeout(self, problem: Problem) -> float | None:
-        """Only the user's own function can hang while it is sampled."""
-        return self.config.timeout if _is_costly(problem) else None
+    def _problem(self, entry: Entry) -> Shared:
+        """For a model that picks its own points, with a simulator that gives only kept runs."""
+        problem, supply = entry.problem, self.supplies.of(entry.problem)
+        if not (entry.row.picks_points and supply and problem.simulator):
+            return Shared(f"problem {problem.label}")
+        if (key := f"round {self.round} of {problem.label}") not in self.shared:
+            if self.round or supply.keeps_picked_points:
+                solve = supply.lookup(problem.simulator.output)
+                problem = replace(problem, simulator=replace(problem.simulator, solve=solve))
+            self.shared[key] = problem
+        return Shared(key)
 
     def _sample_tasks(self) -> Iterator[Task]:
         for key, (problem, sample) in sorted(self.samples.items(), key=lambda item: -item[1][1].n):
-            yield Task(key, draw, (problem.simulator, sample), self._timeout(problem))
+            yield Task(key, draw, (problem.simulator, sample))
 
     def _runnable_tasks(self) -> Iterator[Task]:
         """A task whose sample could not be drawn fails for the same reason."""
@@ -131,22 +180,20 @@ class Work:
             design = problem.samples(self.config, entry.place(replica))[0]
             training = self._training(problem, design) if is_per_design else None
             arguments = (CONFIG, Shared(f"problem {problem.label}"), name, training)
-            yield Task((key, replica), run_truth, arguments, self._timeout(problem))
+            timeout = self.config.timeout if self.supplies.of(problem) else None  # Ours end.
+            yield Task((key, replica), run_truth, arguments, timeout)
 
     def _cell_tasks(self) -> Iterator[Task]:
         """Replica by replica, so that a partial result is balanced; within one, longest first."""
+        for replica in range(self.config.replicas):
+            for key in self.cells:
+                if replica not in self.finished[key]:
+                    yield self._cell_task(key, replica)
+
+    def _cell_task(self, key: str, replica: int) -> Task:
         from surrobench.runner.cell import run_cell, warm_up_cell
 
-        for replica in range(self.config.replicas):
-            for key, entry in self.cells.items():
-                if replica not in self.finished[key]:
-                    model, problem = f"model {entry.row.model}", f"problem {entry.row.problem}"
-                    shared = (CONFIG, Shared(model), CACHE, Shared(problem))
-                    arguments = (*shared, entry.place(replica), *self._samples(entry, replica))
-                    yield Task(
-                        (key, replica), run_cell, arguments, self.config.timeout, warm_up_cell
-                    )
-
-
-def _is_costly(problem: Problem) -> bool:
-    return bool(problem.simulator and problem.simulator.is_costly)
+        entry = self.cells[key]
+        shared = (CONFIG, Shared(f"model {entry.row.model}"), CACHE, self._problem(entry))
+        arguments = (*shared, entry.place(replica), *self._samples(entry, replica))
+        return Task((key, replica), run_cell, arguments, self.config.timeout, warm_up_cell)

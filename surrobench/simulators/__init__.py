@@ -1,6 +1,8 @@
 """Points in, runs out: a function of the catalogue, a formula, Python code or a program."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,15 +12,39 @@ from surrobench.errors import InputError
 from surrobench.inputs import Inputs
 from surrobench.runs import Runs, check_finite
 
+if TYPE_CHECKING:
+    from surrobench.simulators.declared import Declared
+
 
 @dataclass(frozen=True, eq=False)
 class Simulator:
     name: str
     inputs: Inputs
     solve: Evaluate
-    is_costly: bool = False  # the user's own code, whose runs are worth storing
+    declared: "Declared | None" = None  # of the user's own code, whose runs are kept
     tags: tuple[str, ...] = ()
     source: str = ""
+    output: str = ""  # which of its outputs `solve` gives, if it is declared
+
+    @classmethod
+    def of(cls, declared: "Declared") -> Self:
+        solver, first = declared.solver, declared.solver.outputs[0]
+        solve = partial(solver.evaluate, declared.inputs, first)
+        return cls(solver.name, declared.inputs, solve, declared, output=first)
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return self.declared.solver.outputs if self.declared else (self.name,)
+
+    def by_output(self) -> list[Self]:
+        """Named <name>:<output>, where the config names the outputs."""
+        if not self.declared or not self.declared.spec.outputs:
+            return [self]
+        evaluate = partial(self.declared.solver.evaluate, self.inputs)
+        return [
+            replace(self, name=f"{self.name}:{x}", solve=partial(evaluate, x), output=x)
+            for x in self.outputs
+        ]
 
     @property
     def dim(self) -> int:

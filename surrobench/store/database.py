@@ -18,6 +18,9 @@ FILE_NAME = "store.sqlite"
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"SRBN")
 COMMIT_SECONDS = 0.2
+REDRAWABLE = (
+    "free "  # starts the key of a sample that cost nothing. Release 0.2 stored paid ones too.
+)
 # The default rollback journal, since a write-ahead log does not work on network file systems.
 SCHEMA = f"""
 BEGIN;
@@ -57,6 +60,9 @@ class Store:
         (points,) = self.db.execute("SELECT points FROM samples WHERE key = ?", (key,)).fetchone()
         return np.load(io.BytesIO(points))
 
+    def sample_keys(self) -> set[str]:
+        return {key for (key,) in self.db.execute("SELECT key FROM samples")}
+
     def put_sample(self, key: str, points: Array) -> None:
         np.save(content := io.BytesIO(), points)
         self.db.execute("INSERT OR REPLACE INTO samples VALUES (?, ?)", (key, content.getvalue()))
@@ -73,7 +79,7 @@ class Store:
 
     def clear(self) -> None:
         self.db.execute("DELETE FROM records")
-        self.db.execute("DELETE FROM samples")
+        self.db.execute("DELETE FROM samples WHERE key LIKE ?", (f"{REDRAWABLE}%",))
 
     def commit_if_due(self) -> None:
         if time.monotonic() - self.committed_at > COMMIT_SECONDS:
@@ -90,7 +96,7 @@ def open_store(path: Path | None) -> Iterator[Store]:
     connection = None
     try:
         connection = sqlite3.connect(path or ":memory:", timeout=30)
-        _check_format(connection, path)
+        check_format(connection, path, SCHEMA, APPLICATION_ID, FORMAT_VERSION)
         try:
             yield Store(connection)
         finally:
@@ -107,15 +113,17 @@ def open_store(path: Path | None) -> Iterator[Store]:
             connection.close()
 
 
-def _check_format(connection: sqlite3.Connection, path: Path | None) -> None:
+def check_format(
+    connection: sqlite3.Connection, path: Path | None, schema: str, application: int, newest: int
+) -> None:
     if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
-        connection.executescript(SCHEMA)
-    if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        connection.executescript(schema)
+    if connection.execute("PRAGMA application_id").fetchone()[0] != application:
         raise InputError(f"{path} was not written by surrobench; choose another folder")
     (found,) = connection.execute("PRAGMA user_version").fetchone()
-    if found > FORMAT_VERSION:
+    if found > newest:
         raise InputError(
-            f"{path} has format version {found}, and this surrobench reads up to {FORMAT_VERSION}; "
+            f"{path} has format version {found}, and this surrobench reads up to {newest}; "
             "upgrade to a newer one"
         )
 

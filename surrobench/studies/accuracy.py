@@ -82,7 +82,9 @@ def _run(cell: Cell) -> tuple[Any, ...]:
     if not cell.record:
         return (None, *[math.nan] * len(METRICS), "", cell.message)
     fit, found = cell.record["fit"], cell.record["accuracy"]
-    message = CONSTANT if math.isnan(found["nrmse"]) else ""
+    failed = fit.get("failed_runs")
+    message = f"{failed} of the {fit['evaluations']} runs failed" if failed else ""
+    message = CONSTANT if math.isnan(found["nrmse"]) else message
     return (fit["evaluations"], *(found[name] for name in METRICS), fit["params"], message)
 
 

@@ -26,7 +26,7 @@ def measure(fit: Fit) -> dict[str, Any]:
     centres = (np.indices((GRID_SIDE, GRID_SIDE)).reshape(2, -1).T + 0.5) / GRID_SIDE
     X = simulator.inputs.from_unit(centres)
     with np.errstate(all="ignore"):
-        true = np.full(len(X), np.nan) if simulator.is_costly else simulator.solve(X)
+        true = np.full(len(X), np.nan) if simulator.declared else simulator.solve(X)
     return {"x1": X[:, 0], "x2": X[:, 1], "true": true, "predicted": fit.model.predict(X)}
 
 

@@ -55,6 +55,7 @@ class Problem:
     uncertain: dict[str, Variable | None]  # None: over all its values
     response: str | None = None  # linear, nonlinear, polynomial or periodic
     simulator: Simulator | None = None
+    has_test_design: bool = False  # which is drawn for it, and exact
     knows_truth: bool = False  # the simulator may be called often enough for true spans and indices
 
     @property
@@ -109,15 +110,18 @@ class SimulatorProblem(Problem):
 
     def samples(self, config: Config, place: Place) -> tuple[Sample | None, Sample | None]:
         training = training_sample(config, self.dim, place.sampling, place.n, place.replica)
-        return training, testing_sample(config)
+        return training, testing_sample(config) if self.has_test_design else None
 
     def evidence(
         self, config: Config, place: Place, picks_points: bool, training: Drawn, test: Drawn
     ) -> Evidence:
         """Noise is N(0, (level · σ)²), with the same draws for every model on one design."""
-        runs, exact = runs_of(self.simulator, training), runs_of(self.simulator, test)
+        runs = runs_of(self.simulator, training)
+        exact = runs_of(self.simulator, test) if self.has_test_design else runs
+        # To a model that picks its own points, the design's runs are as new as a test set's.
+        unseen = exact if self.has_test_design or picks_points else None
         if not place.noise:
-            return Evidence(runs, exact, self.simulator)
+            return Evidence(runs, unseen, self.simulator)
         design = None if picks_points else place.sampling
         rng = np.random.default_rng(seed_of(config.seed, "noise", design, place.n, place.replica))
         sigma = place.noise * rms(exact.y - exact.y.mean())
@@ -126,8 +130,8 @@ class SimulatorProblem(Problem):
             return values + sigma * rng.standard_normal(len(values))
 
         if picks_points:
-            return Evidence(runs, exact, lambda X: noisy(self.simulator(X)))
-        return Evidence(Runs.of(self.inputs, runs.X, {runs.target: noisy(runs.y)}), exact)
+            return Evidence(runs, unseen, lambda X: noisy(self.simulator(X)))
+        return Evidence(Runs.of(self.inputs, runs.X, {runs.target: noisy(runs.y)}), unseen)
 
     def concepts(self, config: Config, count: int) -> tuple[Array, Array]:
         seed = seed_of(config.seed, "concepts")

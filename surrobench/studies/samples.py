@@ -54,4 +54,5 @@ def runs_of(simulator: Simulator, drawn: Drawn) -> Runs:
         drawn = np.empty((0, simulator.dim + 1))
     elif isinstance(drawn, Sample):
         drawn = draw(simulator, drawn)
+    drawn = drawn[np.isfinite(drawn[:, -1])]  # A failed run costs that run alone.
     return Runs.of(simulator.inputs, drawn[:, :-1], {simulator.name: drawn[:, -1]})

@@ -38,9 +38,9 @@ def measure(fit: Fit) -> dict[str, Any]:
     if not settings.models:
         return {}
     seed = seed_of(fit.config.seed, "sobol", fit.place.replica)
-    if fit.problem.simulator:
+    if fit.problem.simulator and fit.test:
         return _record(sobol.estimate_indices(fit.model, inputs, False, seed, settings.samples))
-    inputs = as_observed(inputs, fit.runs.X)
+    inputs = inputs if fit.problem.simulator else as_observed(inputs, fit.runs.X)
     # With no truth to hold them against, their intervals include the model's own uncertainty.
     return _record(surrogate_indices(fit.model, fit.validation, inputs, False, seed))
 

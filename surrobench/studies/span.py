@@ -40,7 +40,7 @@ def measure(fit: Fit) -> dict[str, Any]:
         "maximum": found.maximum,
         "proven": found.proven,
     }
-    if problem.simulator:
+    if problem.simulator and fit.test:
         return record
     # With no truth to hold them against, spans get intervals.
     return record | span_intervals(fit.model, fit.validation, concepts, uncertain, found, fit.seed)

@@ -10,7 +10,12 @@ functions:                    # `surrobench list functions`; suites: chen2019, d
     inputs: {F: [400, 600], L: [1, 2], E: [1.9e11, 2.1e11], w: [0.02, 0.05], t: [0.02, 0.05]}
 # Inputs may also be 1e-3:10:log, 2..8, "Al,Ti" or "normal(5000, 10%)".
 # - {name: mine, python: "sim.py:stress", inputs: {a: [0, 1], b: [0, 5]}}
-# - {name: solver, command: [./solve], inputs: {a: [0, 1], b: [0, 5]}}
+# - {name: solver, command: [./solve], inputs: {a: [0, 1], b: [0, 5]}, outputs: [mass, stress]}
+# - name: bracket             # `surrobench simulate` runs it at the rows of a table
+#   command: [./solve, deck.inp]
+#   template: deck.inp        # with {{ t }} where the value goes
+#   inputs: {t: [1, 4]}
+#   outputs: {mass: {file: out.res, pattern: 'MASS\s+(\S+)'}}
 
 # datasets:                   # your own runs, cross-validated
 #   - {path: runs.csv, targets: [life, mass], ignore: [id], uncertain: [T1, T2]}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from surrobench.config import load_config
 from surrobench.errors import InputError, unknown
-from surrobench.execution.tasks import Progress, Resources
+from surrobench.execution.tasks import Choice, Progress, Resources
 from surrobench.store.folder import default_folder
 from surrobench.workflows.options import (
     FilePath,
@@ -41,6 +41,9 @@ def run(
     seed: int | None = None,
     scheduler: str | None = None,
     fresh: bool = False,
+    reuse: bool = False,
+    rerun: bool = False,
+    retry_failed: bool = False,
     page: bool = False,
     tables: Sequence[str] | None = None,
     progress: Progress | None = None,
@@ -56,13 +59,21 @@ def run(
         jobs: Worker processes. Default: all cores.
         replicas, seed: In place of the config's.
         scheduler: The address of a Dask scheduler, whose workers then compute.
-        fresh: Whether to compute everything again, whatever is stored or cached.
+        fresh: Whether to compute everything again, whatever is stored or cached. A simulator's
+            runs are set aside, unless `reuse`; that is refused if they were costly.
+        reuse: Whether a simulator's runs still hold, though its files have changed.
+        rerun: Whether to set a simulator's runs aside, whatever they cost.
+        retry_failed: Whether to try a simulator's failed runs again.
         page: Whether to write report.html too.
         tables: The tables to return, with `verdict` if there is one. Default: all.
         progress: Called with the stage, the tasks that have ended, and their number.
     """
     plan, folder = _plan(config, out, replicas, seed)
-    return _execute(plan, folder, Resources(jobs, scheduler, fresh, progress), page, tables)
+    resources, choice = (
+        Resources(jobs, scheduler, fresh, progress),
+        Choice(fresh, reuse, rerun, retry_failed),
+    )
+    return _execute(plan, folder, resources, choice, page, tables)
 
 
 def forecast(
@@ -72,18 +83,21 @@ def forecast(
     replicas: int | None = None,
     seed: int | None = None,
     fresh: bool = False,
+    reuse: bool = False,
+    rerun: bool = False,
+    retry_failed: bool = False,
     tables: Sequence[str] | None = None,
 ) -> dict[str, int | str]:
     """Checks a config, and says what `run` would compute. Nothing is run or written.
 
     Parameters:
-        config, out, replicas, seed, fresh, tables: As for `run`.
+        config, out, replicas, seed, fresh, reuse, rerun, retry_failed, tables: As for `run`.
     """
     plan, folder = _plan(config, out, replicas, seed)
     from surrobench.runner import driver
 
     _check_tables(plan, tables)
-    return driver.forecast(plan, folder, fresh)
+    return driver.forecast(plan, folder, Choice(fresh, reuse, rerun, retry_failed))
 
 
 @takes_table_options
@@ -124,7 +138,7 @@ def compare(
         plan = reshuffled(plan)
     if out is None and dataset.path not in origin.frames:
         out = default_folder(f"compare-{dataset.title}", dataset.path)
-    return _execute(plan, None if out is None else Path(out), resources, page, tables)
+    return _execute(plan, None if out is None else Path(out), resources, Choice(), page, tables)
 
 
 def report(out: FilePath, *, tables: Sequence[str] | None = None) -> Results:
@@ -169,7 +183,12 @@ def _check_tables(plan: "Plan", tables: Sequence[str] | None) -> None:
 
 
 def _execute(
-    plan: "Plan", out: Path | None, resources: Resources, page: bool, tables: Sequence[str] | None
+    plan: "Plan",
+    out: Path | None,
+    resources: Resources,
+    choice: Choice,
+    page: bool,
+    tables: Sequence[str] | None,
 ) -> Results:
     from surrobench.runner.driver import execute
 
@@ -178,7 +197,7 @@ def _execute(
         raise InputError("the page needs a folder to be kept in; give out=")
     place = TemporaryDirectory() if out is None else nullcontext(out)
     try:
-        with place as path, execute(plan, Path(path), resources, [PAGE] * page) as folder:
+        with place as path, execute(plan, Path(path), resources, choice, [PAGE] * page) as folder:
             if page and not folder.holds([PAGE]):
                 from surrobench.reporting import write_report
 

@@ -5,10 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from surrobench.errors import InputError
 from surrobench.inputs import Inputs
 from surrobench.simulators.formula import parse_formula
-from surrobench.simulators.programs import Command
 from tests.commands import lines_in, run_config
 
 INPUTS = {"a": [0, 1], "b": [0, 5]}
@@ -89,20 +87,6 @@ def test_a_function_that_is_nan_fails_its_cells_naming_a_point(tmp_path):
     runs = pd.read_csv(tmp_path / "out" / "runs.csv")
     assert runs.status.tolist() == ["ok", "failed"]
     assert "root is NaN at a=-0." in runs.message[1]
-
-
-@pytest.mark.parametrize(
-    ("script", "message"),
-    [
-        ("import sys; sys.exit('licence expired')", "status 1; its error output: licence expired"),
-        ("print(1)", "given 2 points but printed 1 lines"),
-        ("print(1); print('diverged')", "'diverged' for point 2"),
-        ("print('1,5'); print('2,5')", "not one number"),
-    ],
-)
-def test_a_commands_trouble_is_named(tmp_path, script, message):
-    with pytest.raises(InputError, match=message):
-        Command((sys.executable, "-c", script), named("a"), str(tmp_path))(np.zeros((2, 1)))
 
 
 def test_formulas_are_numpys_arithmetic():

@@ -1,0 +1,259 @@
+"""Counts the calls that simulators themselves note, in calls.txt."""
+
+import resource
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+import surrobench as sb
+from surrobench.errors import Failure, InputError
+from surrobench.runner import watch
+from tests.commands import PROGRAM, lines_in, printed, surrobench, wait_until
+
+DATA = Path(__file__).parents[1] / "data" / "paid-runs"
+PYTHON = [sys.executable, "-S"]  # which starts sooner
+LOOP = """
+import csv, os, sys, time
+{before}
+for row in csv.DictReader(sys.stdin):
+    a = float(row["a"])
+    {each}
+    print(a, file=open("calls.txt", "a"))
+    print({value})
+"""
+
+
+def declare(folder, settings=(), **entry):
+    folder.mkdir(exist_ok=True)
+    function = {"name": "y", "inputs": {"a": [0, 100]}} | entry
+    (folder / "c.yaml").write_text(yaml.safe_dump({"functions": function, **dict(settings)}))
+    return folder / "c.yaml"
+
+
+def piped(folder, before="", each="", value="2 * a", **entry):
+    config = declare(folder, **{"command": [*PYTHON, "sim.py"]} | entry)
+    (folder / "sim.py").write_text(LOOP.format(before=before, each=each, value=value))
+    return config
+
+
+def simulate(config, count=3, **options):
+    return sb.simulate(config, pd.DataFrame({"a": np.arange(count) + 0.5}), jobs=1, **options)
+
+
+def calls(folder):
+    return lines_in(folder / "calls.txt")
+
+
+def test_a_programs_runs_are_cross_validated_and_shared_by_all_commands(tmp_path):
+    settings = {"sample_sizes": 20, "models": "linear"}
+    config = piped(tmp_path / "sim", value="'nan' if a < 10 else 2 * a", settings=settings)
+    assert sb.forecast(config, tmp_path / "one")["calls of y"] == "at most 20 points"
+    assert not (tmp_path / "sim" / "surrobench-runs").exists()
+    for out, options in (("one", {}), ("two", {}), ("one", {"fresh": True, "reuse": True})):
+        runs = sb.run(config, tmp_path / out, 1, **options)["runs"]
+        assert runs.nrmse[0] < 1e-9 and runs.message[0] == "2 of the 20 runs failed"
+    piped(tmp_path / "sim", value="'nan' if a < 10 else 2 * a", inputs={"a": [-5, 500]})
+    kept = sb.simulate(config)
+    pd.testing.assert_frame_equal(sb.simulate(config, kept), kept)
+    assert calls(tmp_path / "sim") == len(kept) == 20
+    sb.simulate(config, retry_failed=True)
+    assert calls(tmp_path / "sim") == 22
+
+
+@pytest.mark.parametrize(
+    ("each", "status", "reason"),
+    [
+        ("if a == 17.5: sys.exit('licence expired')", "failed", "status 1; its error output: lic"),
+        ("if a == 17.5: print('diverged'); continue", "failed", "diverged"),
+        ("if a == 17.5: continue", "failed", "0 lines of values"),
+        ("if a == 17.5: print('1,5'); continue", "failed", "2 values"),
+        ("if a == 17.5: os.abort()", "failed", "signal 6"),
+        ("if a == 17.5: time.sleep(600)", "timeout", "timeout of 2 s"),
+    ],
+)
+def test_trouble_at_one_point_costs_that_point_alone(tmp_path, each, status, reason):
+    config = piped(tmp_path, "print('Solver 2.1, at your service')", each, timeout=2)
+    runs = simulate(config, 40, details=True)
+    assert runs.status[17] == status and reason in runs.reason[17]
+    assert (runs.y == 2 * runs.a).drop(17).all() and np.isnan(runs.y[17])
+    assert calls(tmp_path) == 39 or "0 lines" in reason  # Silence leaves a whole call in doubt.
+
+
+@pytest.mark.parametrize("trouble", ["raise ValueError('no luck')", "os._exit(3)"])
+def test_a_python_function_fails_at_one_point_alone(tmp_path, trouble):
+    (tmp_path / "sim.py").write_text(
+        f"import os\ndef f(X):\n if (X == 170.5).any(): {trouble}\n"
+        " return {'m': 2 * X[:, 0], 'curve': X * [1, 2], 'note': 'fine'}"
+    )
+    runs = simulate(declare(tmp_path, python="sim.py:f", outputs=["curve", "m"]), 200)
+    assert list(runs) == ["a", "curve_1", "curve_2", "m", "status"]
+    assert runs.index[runs.status != "ok"].tolist() == [170]
+    assert ((runs.m == 2 * runs.a) & (runs.curve_2 == runs.m)).drop(170).all()
+
+
+def test_echoed_inputs_are_matched_in_any_order_and_precision(tmp_path):
+    config = declare(tmp_path, command=[*PYTHON, "sim.py"], outputs=["m", "s"])
+    (tmp_path / "sim.py").write_text(
+        "import sys\nprint('banner')\nprint('s,a,m')\n"
+        "for a in map(float, sys.stdin.readlines()[:0:-1]): print(f'{-a},{a:.3f},{2 * a}')"
+    )
+    runs = sb.simulate(config, pd.DataFrame({"a": np.arange(60) / 7}), jobs=1)
+    assert (runs.m == 2 * runs.a).all() and (runs.s == -runs.a).all()
+
+
+def test_if_the_first_few_fail_alike_the_rest_is_not_started(tmp_path):
+    config = piped(tmp_path, value="sys.exit(f'no licence at {time.time()}')")
+    with pytest.raises(Failure, match="first 5 runs all failed alike.*no licence"):
+        simulate(config, 50)
+    assert calls(tmp_path) == 5
+
+
+@pytest.mark.parametrize("edited", ["helper.py", "k.txt", "data/j.dat"])
+@pytest.mark.parametrize(
+    "command", [[*PYTHON, "-B", "-m", "sim"], ["sh", "-c", f"{sys.executable} -SB sim.py"]]
+)
+def test_edits_are_never_stale(tmp_path, command, edited):
+    before = "import helper; k = eval(open('k.txt').read()) * eval(open('data/j.dat').read())"
+    config = piped(tmp_path, before, value="helper.K * k * a", command=command)
+    (tmp_path / "data").mkdir()
+    for name, text in {"helper.py": "K = 1", "k.txt": "1", "data/j.dat": "1"}.items():
+        (tmp_path / name).write_text(text)
+    simulate(config, 1)
+    (tmp_path / edited).write_text((tmp_path / edited).read_text() + "0")
+    with pytest.raises(InputError, match=f"{edited} has changed.*--reuse.*--fresh"):
+        simulate(config, 1)
+    assert simulate(config, 1, fresh=True).y[0] == 5
+    assert sb.simulate(config, all_versions=True).y.tolist() == [0.5, 5]
+
+
+def test_what_the_solver_does_not_read_costs_no_runs(tmp_path):
+    command = [*PYTHON, "sim.py", "--log", "trace.txt"]
+    config = piped(tmp_path, "print(time.time(), file=open(sys.argv[2], 'w'))", command=command)
+    for text in ("before", "after"):
+        for name in ("trace.txt", "notes.txt", "runs.csv", "plot.py"):
+            (tmp_path / name).write_text(text)
+        simulate(config)
+    assert calls(tmp_path) == 3
+
+
+def test_costly_runs_are_not_set_aside_unasked(tmp_path, monkeypatch):
+    monkeypatch.setattr(watch, "COSTLY_SECONDS", 0)
+    config = piped(tmp_path)
+    simulate(config)
+    with pytest.raises(InputError, match="has not changed.*--reuse.*--rerun"):
+        simulate(config, fresh=True)
+    piped(tmp_path, "# a comment")
+    with pytest.raises(InputError, match="sim.py has changed"):
+        simulate(config)
+    simulate(config, reuse=True)
+    simulate(config)
+    assert calls(tmp_path) == 3
+    simulate(config, rerun=True)
+    assert calls(tmp_path) == len(sb.simulate(config, all_versions=True)) == 6
+
+
+def test_equal_scripts_in_two_folders_have_their_own_runs(tmp_path):
+    for name, factor in (("steel", 3), ("alu", 1)):
+        config = declare(tmp_path / name, python="sim.py:f")
+        (tmp_path / name / "sim.py").write_text("def f(X): return X * eval(open('k.txt').read())")
+        (tmp_path / name / "k.txt").write_text(str(factor))
+        assert simulate(config, 1).y[0] == factor / 2
+
+
+def test_whatever_runs_in_plain_python_runs_here(tmp_path):
+    import scipy.special._comb as compiled
+
+    for name in ("json", "parts"):
+        (tmp_path / name).mkdir()
+    shutil.copy(compiled.__file__, tmp_path)
+    (tmp_path / "parts" / "factors.py").write_text("K = 2")
+    (tmp_path / "sim.py").write_text(
+        "import json, multiprocessing, joblib, _comb\nfrom parts.factors import K\n"
+        "def one(x): return K * x\n"
+        "def f(X):\n"
+        " y = joblib.Parallel(2)(joblib.delayed(one)(x) for x in X[:, 0])\n"
+        " with multiprocessing.get_context('spawn').Pool(1) as pool: return pool.map(one, y)"
+    )
+    assert simulate(declare(tmp_path, python="sim.py:f"), 1).y[0] == 2
+
+
+def test_a_packages_helpers_are_watched(tmp_path):
+    (tmp_path / "beam_package").mkdir()
+    (tmp_path / "beam_package" / "sim.py").write_text("from .k import K\ndef f(X): return K * X")
+    for factor in (2, 30):
+        (tmp_path / "beam_package" / "k.py").write_text(f"K = {factor}")
+        assert simulate(declare(tmp_path, python="beam_package.sim.f"), 1).y[0] == factor / 2
+
+
+def test_cut_hdmrs_points_are_kept_too(tmp_path):
+    config = piped(tmp_path, settings={"sample_sizes": 6, "models": "rbf-hdmr"})
+    for out in ("one", "two"):
+        assert sb.run(config, tmp_path / out, 1)["runs"].nrmse[0] < 1e-3
+    made = (tmp_path / "calls.txt").read_text().split()
+    assert 6 < len(made) == len(set(made)) == len(sb.simulate(config))
+
+
+def test_a_table_counts_as_runs_of_the_version_that_first_saw_it(tmp_path):
+    (tmp_path / "old.csv").write_text("a,y\n0.5,7\n1.5,\n")
+    config = piped(tmp_path, runs="old.csv")
+    np.testing.assert_equal(simulate(config).y.tolist(), [7, np.nan, 5])
+    piped(tmp_path, value="4 * a", runs="old.csv")
+    assert simulate(config).y.tolist() == [2, 6, 10]
+
+
+def test_a_kill_and_two_commands_at_once_repeat_no_run(tmp_path):
+    wait = "while a == 20.5 and not os.environ.get('GO'): open('x.log', 'w'); time.sleep(0.1)"
+    piped(tmp_path, each=wait)
+    pd.DataFrame({"a": np.arange(40) + 0.5}).to_csv(tmp_path / "t.csv", index=False)
+    words = [*PROGRAM, "simulate", "c.yaml", "t.csv", "-j1"]
+    first = subprocess.Popen(words, cwd=tmp_path)
+    wait_until((tmp_path / "x.log").exists)
+    second = subprocess.Popen(
+        ["env", "GO=1", *words], cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
+    assert b"Waiting for another command" in second.stderr.readline()
+    first.kill()
+    first.wait()
+    assert second.communicate()[0].count(b",ok") == calls(tmp_path) == 40
+
+
+def test_a_full_disk_stops_the_runs_and_loses_none(tmp_path):
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, resource.RLIM_INFINITY))
+
+    piped(tmp_path)
+    pd.DataFrame({"a": np.arange(2000) + 0.5}).to_csv(tmp_path / "t.csv", index=False)
+    words = ["simulate", "c.yaml", "t.csv", "-j1"]
+    assert (
+        "disk is full" in surrobench(*words, cwd=tmp_path, status=2, preexec_fn=little_room).stderr
+    )
+    assert 0 < calls(tmp_path) < 2000
+    runs = printed(surrobench(*words, cwd=tmp_path))
+    assert (runs.y == 2 * runs.a).all() and calls(tmp_path) == 2000
+
+
+@pytest.mark.parametrize(
+    ("file", "place", "out"),
+    [
+        ("store.sqlite", "results/study", None),
+        ("store.sqlite", "elsewhere", "elsewhere"),
+        ("runs.sqlite", "surrobench-runs", None),
+    ],
+)
+def test_runs_in_stored_formats_are_not_made_again(tmp_path, monkeypatch, file, place, out):
+    shutil.copytree(DATA, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.sqlite"))
+    (tmp_path / place).mkdir(parents=True)
+    shutil.copy(DATA / file, tmp_path / place)
+    monkeypatch.chdir(tmp_path)
+    assert (sb.run("study.yaml", out, 1)["runs"].nrmse < 1e-9).all()
+    for name in ("program", "code"):
+        runs = sb.simulate("study.yaml", function=name)
+        assert len(runs) == 2 * 8 + 10
+        np.testing.assert_allclose(runs[name], 3 * runs.a + runs.b)
+    assert not Path("calls.log").exists()
