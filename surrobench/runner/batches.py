@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import shutil
 import sqlite3
 import time
@@ -29,6 +30,8 @@ log = logging.getLogger("surrobench")
 FIRST_FEW = 5  # runs that may fail alike before the rest is called off
 FIRST_FEW_IF_PROVEN = 20  # for a simulator that has worked before, and may be in a bad region
 RESERVE, RESERVE_BYTES = ".reserve", 500_000  # given up when the disk is full, to store results
+# How a script fails whose np.loadtxt has made a table of one row into a vector.
+NEEDS_TWO_ROWS = re.compile(r"^[\w.]*(Index|Axis|Type)Error", re.MULTILINE)
 DISK_FULL = "If the disk is full, free some space and run again; finished runs are kept"
 
 
@@ -84,6 +87,8 @@ class Batches:
         self.chatter: set[str] = set()
         self.failures: list[str] = []  # their reasons
         self.is_cleared = False  # The first few have not all failed alike.
+        self.least = 1  # points in a call
+        self.takes_one = not self.solver.is_program or self.solver.has_run_folders
         self.made = 0
         self.unsaved: list[Run] = []
         self.trouble: Exception | None = None  # for which no further run starts
@@ -123,12 +128,14 @@ class Batches:
         if self.trouble or busy >= width or is_on_trial or not (self.again or self.waiting):
             raise StopIteration
         is_single = self.solver.has_run_folders or not self.is_cleared
-        size = 1 if is_single else min(self.pace.size, len(self.waiting))
+        size = min(max(self.least, 1 if is_single else self.pace.size), len(self.waiting))
         points = (
             self.again.popleft() if self.again else [self.waiting.popleft() for _ in range(size)]
         )
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:8]}"
-        batch = Batch(name, points, sorted(self.chatter))
+        batch = Batch(
+            name, points * self.least if len(points) == 1 else points, sorted(self.chatter)
+        )
         try:
             self.watch.check_unedited()
             if shutil.disk_usage(self.ledger.folder).free < LEAST_FREE_BYTES:
@@ -149,13 +156,21 @@ class Batches:
         harvest: Harvest = outcome.value if is_whole else salvage(self.solver, batch, folder)
         runs, ending = list(harvest.runs.values()), harvest.ending
         left = [point for row, point in enumerate(batch.points) if row not in harvest.runs]
+        if count == 1 and not self.takes_one and runs:
+            if NEEDS_TWO_ROWS.search(runs[0].output):
+                self.least = 2
+                self.waiting.appendleft(batch.points[0])
+                return []
+            self.takes_one = runs[0].status == "ok"
+        if count == 2 and batch.points[0] == batch.points[1]:
+            count, runs, left = 1, runs[:1], [] if runs else left[:1]
         is_killed = outcome.is_lost or bool(ending and ending.was_killed)
         reason = ending.reason if ending and is_whole else outcome.value
         if harvest.obstacle:
             self.trouble = InputError(f"{self.solver.name}: {harvest.obstacle}")
         elif not left:
             if ending:
-                self.pace.note(count, ending.seconds)
+                self.pace.note(1 if count <= self.least else count, ending.seconds)
         elif count > 1:
             # The first without an answer is the likeliest cause, if the others have been answered.
             cut = 1 if runs else len(left) // 2
@@ -168,6 +183,7 @@ class Batches:
         else:
             status = "failed" if is_whole else outcome.status
             seconds = self.declared.timeout or 0.0 if status == "timeout" else 0.0
+            reason = reason or "printed no values"
             runs = [Run(left[0], status, reason, seconds, {}, batch.name, printed_in(folder))]
         return runs
 

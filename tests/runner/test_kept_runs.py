@@ -107,6 +107,15 @@ def test_echoed_inputs_are_matched_in_any_order_and_precision(tmp_path):
     assert (runs.m == 2 * runs.a).all() and (runs.s == -runs.a).all()
 
 
+def test_a_script_that_cannot_read_a_table_of_one_row_works(tmp_path):
+    (tmp_path / "sim.py").write_text(
+        "import sys, numpy as np\n"
+        "for a in np.loadtxt(sys.stdin, skiprows=1): print(2 * a if a != 2.5 else sys.exit(1))"
+    )
+    runs = simulate(declare(tmp_path, command=[sys.executable, "sim.py"]), 4)
+    np.testing.assert_equal(runs.y.tolist(), [1, 3, np.nan, 7])
+
+
 def test_if_the_first_few_fail_alike_the_rest_is_not_started(tmp_path):
     config = piped(tmp_path, value="sys.exit(f'no licence at {time.time()}')")
     with pytest.raises(Failure, match="first 5 runs all failed alike.*no licence"):
