@@ -107,7 +107,10 @@ def time_the_runner(home: Path) -> None:
     alone = seconds(
         lambda: [subprocess.run(["sh", run], capture_output=True) for _ in range(count)]
     )
-    print(f"The runner adds {(ours[0] - alone[0]) / count * 1e3:.1f} ms to a templated run.")
+    wall, processor = (np.array(ours) - alone) / count * 1e3
+    print(
+        f"The runner adds {wall:.1f} ms to a templated run ({processor:.1f} ms of processor time)."
+    )
     folder = prepare(home / "many", SOLVERS["python"], 100_000, pause=0)
     made = seconds(lambda: sb.simulate(folder / "c.yaml", folder / "t.csv", jobs=1))
     listed = seconds(lambda: sb.simulate(folder / "c.yaml"))

@@ -110,8 +110,8 @@ class Batches:
             if self.engine.progress:
                 self.engine.progress("Runs", self.made, len(points))
         if self.unsaved:
-            lines = ([*run.point, *self.solver.values(run)] for run in self.unsaved)
-            rows: list[list[object]] = [[*self.solver.inputs, *self.solver.outputs], *lines]
+            rows: list[Sequence[object]] = [(*self.solver.inputs, *self.solver.outputs)]
+            rows += [(*run.point, *self.solver.values(run)) for run in self.unsaved]
             table = "\n".join(",".join(map(str, row)) for row in rows)
             log.warning("These runs have ended, and could not be stored:\n%s", table)
         if self.trouble:

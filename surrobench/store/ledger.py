@@ -144,6 +144,8 @@ def open_ledger(folder: Path, is_trial: bool = False) -> Iterator[Ledger]:
         place = ":memory:" if is_trial and not path.exists() else path
         with closing(sqlite3.connect(place, timeout=BUSY_SECONDS)) as connection:
             check_format(connection, path, SCHEMA, APPLICATION_ID, FORMAT_VERSION)
+            # Making and deleting the journal for each run would take longer than writing it.
+            connection.execute("PRAGMA journal_mode = PERSIST")
             yield Ledger(connection, folder, is_trial)
     except sqlite3.OperationalError as error:
         raise InputError(
