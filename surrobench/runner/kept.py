@@ -16,7 +16,6 @@ from surrobench.execution.tasks import Choice
 from surrobench.runner.batches import Batches, pending_of, recover
 from surrobench.runner.engine import Engine
 from surrobench.runner.watch import Watch
-from surrobench.runs import Runs
 from surrobench.seeds import key_of
 from surrobench.simulators.declared import Declared
 from surrobench.simulators.piped import form_of
@@ -91,11 +90,6 @@ class KeptRuns:
         self.to_retry -= set(map(point_key, new))
         is_proven = any(map(self.is_ok, self.by_point.values()))
         Batches(self.watch, engine, is_proven).make(new, self.note)
-
-    def run(self, X: Array, engine: Engine) -> Runs:
-        """Points in, runs out."""
-        self.make(self.points(X), engine)
-        return Runs.of(self.declared.inputs, X, self.outputs(self.at(self.points(X))))
 
     def at(self, points: Iterable[Point]) -> list[Run]:
         return [self.by_point.get(point_key(p)) or Run(p, "not run") for p in points]

@@ -41,7 +41,7 @@ def open_runs(
     is_trial: bool,
     out: Path | None = None,
 ) -> Iterator[dict[Declared, KeptRuns]]:
-    """With the runs that were given in tables, or stored by release 0.2."""
+    """With the runs that were given in tables, or stored by release 0.1.0."""
     default = Path("results", Path(origin.name).stem)
     with open_kept(simulators, choice, is_trial) as opened:
         for declared, kept in opened.items():

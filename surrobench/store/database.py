@@ -19,7 +19,7 @@ FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"SRBN")
 COMMIT_SECONDS = 0.2
 REDRAWABLE = (
-    "free "  # starts the key of a sample that cost nothing. Release 0.2 stored paid ones too.
+    "free "  # starts the key of a sample that cost nothing. Release 0.1.0 stored paid ones too.
 )
 # The default rollback journal, since a write-ahead log does not work on network file systems.
 SCHEMA = f"""
