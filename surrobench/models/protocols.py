@@ -59,3 +59,9 @@ class PicksPoints(Protocol):
 
     def most_evaluations(self, budget: int, inputs: int) -> int:
         """An upper bound on the points at which `fit_function` calls the function."""
+
+
+@runtime_checkable
+class FitsFamilies(Protocol):
+    def fit_families(self, X: Array, y: Array, categorical: Sequence[int], labels: Array) -> Self:
+        """`fit`, so as to predict a new family. Rows with equal `labels` are one."""

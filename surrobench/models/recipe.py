@@ -11,10 +11,12 @@ from surrobench.errors import InputError, unknown
 from surrobench.execution.user_code import UserCode, find_code
 from surrobench.metrics import rms
 from surrobench.models import MODELS, make_model, name_of, parameters_of, settings_of
+from surrobench.models.protocols import FitsFamilies
 from surrobench.runs import Runs
 from surrobench.seeds import key_of
 from surrobench.validation.choice import Standing, best_first
 from surrobench.validation.cross_validation import CrossValidation
+from surrobench.validation.families import are_in_families
 from surrobench.validation.folds import held_out
 
 if TYPE_CHECKING:
@@ -75,7 +77,10 @@ class Recipe:
         return grid[best_first([self._trial(s, runs, seed) for s in grid])[0] if grid[1:] else 0]
 
     def fit(self, setting: Setting, seed: int, runs: Runs) -> "Surrogate":
-        return self.build(seed, **setting).fit(runs.X, runs.y, runs.inputs.categorical)
+        model = self.build(seed, **setting)
+        if isinstance(model, FitsFamilies) and are_in_families(runs):
+            return model.fit_families(runs.X, runs.y, runs.inputs.categorical, runs.groups)
+        return model.fit(runs.X, runs.y, runs.inputs.categorical)
 
     def _trial(self, setting: Setting, runs: Runs, seed: int) -> Standing:
         folds = held_out(runs.groups, TUNING_FOLDS, seed)

@@ -83,3 +83,11 @@ def test_an_exact_fit_is_doubted_far_from_every_run_and_only_there():
     spans = sb.spans(table_of(X, X.sum(axis=1)), concepts, uncertain=["x0"], **options)
     near, far = spans.span_high - spans.span_low
     assert near < 0.01 < 0.1 < far
+
+
+def test_auto_passes_no_wild_polynomial_through_a_few_families():
+    X = sweep(np.random.default_rng(0))
+    y, runs = OUTPUTS["rough"](X), np.arange(len(X)) // 20
+    seen = runs != 1
+    model = sb.make_model("auto").fit_families(X[seen], y[seen], (), runs[seen])
+    assert abs(model.predict(X[~seen]) - y[~seen]).max() < 2 * np.ptp(y)

@@ -1,14 +1,17 @@
 """The estimator."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
+from typing import Self, cast
 
 import numpy as np
+from scipy.spatial import KDTree
 from sklearn.utils import check_random_state
 
 from surrobench.arrays import Array
 from surrobench.models.auto.description import describe
-from surrobench.models.auto.ensemble import fit_ensemble
+from surrobench.models.auto.ensemble import FEWEST_SEARCHED, fit_ensemble
+from surrobench.models.auto.held_out import FOLDS
 from surrobench.models.auto.sobol import sobol_indices
 from surrobench.models.offers import WithLeaveOneOut, WithSobolIndices, WithUncertainty
 from surrobench.models.parameters import SEED
@@ -26,17 +29,34 @@ class Auto(WithUncertainty, WithLeaveOneOut, WithSobolIndices):
     """
 
     merges_twins = True
+    _families: tuple[Array, Array] | None = None
     rules = {"random_state": SEED}
 
     def __init__(self, random_state: int | None = 0) -> None:
         self.random_state = random_state
+
+    def fit_families(self, X: Array, y: Array, categorical: Sequence[int], labels: Array) -> Self:
+        self._families = X, labels
+        try:
+            return self.fit(X, y, categorical)
+        finally:
+            del self._families
+
+    def _families_of(self, U: Array) -> Array | None:
+        """By place, since the rows have been reordered and their twins merged."""
+        if self._families is None:
+            return None
+        X, labels = self._families
+        found = labels[KDTree(self.scaling_.to_unit(X)).query(U)[1]]
+        first = found[:FEWEST_SEARCHED]
+        return found if len(first) - np.bincount(first).max() >= len(first) / 2 > FOLDS else None
 
     def _fit(self, U: Array, z: Array) -> Mixture:
         order = check_random_state(self.random_state or 0).permutation(len(z))
         U, z = U[order], z[order]
         columns = _strongest_inputs(U[:SCREENED_ROWS], z[:SCREENED_ROWS])
         low, width = float(z.min()), float(np.ptp(z)) or 1.0
-        ensemble = fit_ensemble(U[:, columns], (z - low) / width)
+        ensemble = fit_ensemble(U[:, columns], (z - low) / width, self._families_of(U))
         self.structure_, self.residuals_ = describe(ensemble), width * ensemble.residuals
         if len(columns) < U.shape[1]:
             self.structure_ += f"; from the {MOST_INPUTS} strongest of {U.shape[1]} inputs"

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from surrobench.arrays import Array
 from surrobench.metrics import rms
 from surrobench.models.auto.directions import active_directions
+from surrobench.models.auto.held_out import between_families
 from surrobench.models.auto.proposals import (
     along_axes,
     along_directions,
@@ -58,8 +60,8 @@ def ranked(found: list[Tuned]) -> list[Tuned]:
 class Search:
     """`found` gathers the candidates for stacking."""
 
-    def __init__(self, runs: Runs) -> None:
-        self.runs = runs
+    def __init__(self, runs: Runs, families: Array | None = None) -> None:
+        self.runs, self.families = runs, families
         self.inputs = runs.U.shape[1]
         self.found: list[Tuned] = []
 
@@ -85,7 +87,11 @@ class Search:
 
     @property
     def is_exact(self) -> bool:
-        return min(rms(tuned.residuals) for tuned in self.found) <= EXACT * self.runs.v.std()
+        """A polynomial with a term for each family passes through them all, and proves nothing."""
+        best, tolerance = min(self.found, key=lambda t: rms(t.residuals)), EXACT * self.runs.v.std()
+        return rms(best.residuals) <= tolerance and (
+            self.families is None or rms(between_families(best, self.families)[0]) <= tolerance
+        )
 
     def attempt(
         self,
