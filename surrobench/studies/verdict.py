@@ -18,6 +18,7 @@ from surrobench.studies.pairs import difference
 from surrobench.studies.results import KEY, About, Results, Series, by_scenario
 from surrobench.validation.choice import best_first
 from surrobench.validation.cross_validation import CrossValidation, Predicts, predictions
+from surrobench.validation.families import ONE_CURVE
 from surrobench.validation.ranks import LEVEL, holm
 from surrobench.validation.twins import twins_of
 
@@ -117,6 +118,9 @@ def _judge(models: list[Series], about: About, threshold: float) -> Verdict:
     verdict.best_model, verdict.tied = best.row.model, ", ".join(_tied(best, others))
     verdict.rmse, verdict.nrmse = best.mean("accuracy", "rmse"), best.mean("accuracy", "nrmse")
     verdict.good_enough = verdict.nrmse <= threshold or verdict.rmse == 0
+    verdict.row_nrmse = best.first("verdict").get("row_nrmse", math.nan)
+    if about.families == ONE_CURVE and not math.isnan(verdict.row_nrmse):
+        verdict.good_enough = False  # No held-out row lies off the curve, as a new design would.
     curve = best.first("verdict").get("nrmse", [])
     if len(curve) > 1:
         verdict.half_runs_nrmse = curve[-2]
@@ -125,7 +129,6 @@ def _judge(models: list[Series], about: About, threshold: float) -> Verdict:
     elif len(curve) > 1:
         gains = curve[-1] < (1 - WORTHWHILE_GAIN) * min(curve[-2], 1.0)
         verdict.more_runs_help = bool(gains and verdict.nrmse < NO_SKILL)
-    verdict.row_nrmse = best.first("verdict").get("row_nrmse", math.nan)
     by_family = {s.row.model: s.first("verdict").get("family_nrmse", math.nan) for s in models}
     if not math.isnan(by_family[best.row.model]):
         verdict.families, verdict.family_nrmse = about.families, by_family[best.row.model]
@@ -186,6 +189,8 @@ def _sentence(v: Verdict) -> str:
 def _advice(v: Verdict) -> list[str]:
     if _needs_no_more(v):
         return ["No more runs are needed."]
+    if v.families == ONE_CURVE and not math.isnan(v.row_nrmse):
+        return ["Off that curve the error is unknown: add runs that fill the inputs' ranges."]
     runs = "More runs" if math.isnan(v.row_nrmse) else "More runs, in new families,"
     if v.nrmse >= NO_SKILL:
         return [

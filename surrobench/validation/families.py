@@ -15,11 +15,12 @@ from scipy.spatial.distance import cdist
 from surrobench.arrays import Array
 from surrobench.runs import Runs
 from surrobench.validation.labels import labels_of, refined, some_rows
-from surrobench.validation.neighbourhoods import neighbourhoods
+from surrobench.validation.neighbourhoods import lie_on_a_curve, neighbourhoods
 from surrobench.validation.shared_values import sharings
 from surrobench.validation.twins import on_unit_cube, twins_of
 from surrobench.wording import listed
 
+ONE_CURVE = "stretches of one curve"
 JUDGED_ROWS = 600
 JUDGES_LENGTH, JUDGES_NUGGET = 0.5, 1e-6
 
@@ -55,7 +56,7 @@ def _groupings(runs: Runs) -> Iterator[Families]:
                 f"equal in {listed(names[columns])}" if columns else "rows that share values",
             )
     if not is_shared and (near := neighbourhoods(X)) is not None:
-        yield Families(near, "close neighbours")
+        yield Families(near, ONE_CURVE if lie_on_a_curve(X) else "close neighbours")
 
 
 def _hardest(found: list[Families], runs: Runs) -> Families:

@@ -22,6 +22,9 @@ FOLLOWING = 0.4  # a correlation with the row before; chance gives up to 4 / √
 STRETCHES = 6  # of a path at most, since its output may drift with it though it fills the box
 LEAST_VARIANCE = 0.01  # across a correlation; rows in a thinner band are a path
 DETERMINED = 0.03  # the share of its variance that the others leave of an input derived from them
+NEAR_ENOUGH = 0.5  # of a new design's distance, where more would cost half of the rows
+FEWEST_LEFT = 5  # rows to fit on
+IN_LINE_ROWS, IN_LINE = 7, 0.1  # so many neighbours, whose width is this share of their length
 MATCHED = (0.05, 0.25, 0.5)  # quantiles of the distance
 
 
@@ -40,18 +43,27 @@ def neighbourhoods(X: Array) -> Array | None:
     wanted = np.quantile(cdist(new, sample).min(axis=1), MATCHED)
     probes, tree = some_rows(len(sample), PROBES), ward(sample)
     distances = cdist(sample[probes], sample)
-    counts = (
-        np.geomspace(STRETCHES if is_a_path else len(sample) / 2, FEWEST_FAMILIES, 60)
-        .round()
-        .astype(int)
-    )
-    for count in np.unique(counts)[::-1]:
-        labels = fcluster(tree, count, "maxclust")
+    finest = STRETCHES if is_a_path else len(sample) / 2
+    counts = np.unique(np.geomspace(finest, 2, 60).round().astype(int))
+    for count in counts[::-1]:
+        cut = fcluster(tree, count, "maxclust")
+        if count < FEWEST_FAMILIES and len(cut) - np.bincount(cut).max() < FEWEST_LEFT:
+            break
+        labels = cut
         held_out = np.where(labels[probes, None] == labels, np.inf, distances).min(axis=1)
-        if (np.quantile(held_out, MATCHED) >= wanted).all():
+        enough = wanted if count > FEWEST_FAMILIES else NEAR_ENOUGH * wanted
+        if (np.quantile(held_out, MATCHED) >= enough).all():
             break
     nearest = [cdist(U[part], sample).argmin(axis=1) for part in batches(len(U), len(sample))]
     return codes_of(labels[np.concatenate(nearest)])
+
+
+def lie_on_a_curve(X: Array) -> bool:
+    """Whether most rows are in line with their neighbours, so that none shows what lies aside."""
+    U = on_unit_cube(X[some_rows(len(X), PROBES), :MOST_COLUMNS])
+    near = U[np.argsort(cdist(U, U))[:, :IN_LINE_ROWS]]
+    spreads = np.linalg.svd(near - near.mean(axis=1, keepdims=True), compute_uv=False)
+    return bool(np.mean(spreads[:, 1] < IN_LINE * spreads[:, 0]) > 0.5)
 
 
 def _ranks(U: Array) -> Array:

@@ -22,7 +22,7 @@ def verdict_of(X, y, folder, **options):
 @pytest.mark.parametrize("kind", RELATED)
 def test_related_rows_are_found(kind):
     X = RELATED[kind](np.random.default_rng(1))
-    assert 4 <= families_in(X, np.sin(9 * X).sum(axis=1)).labels.max() + 1 <= len(X) / 4
+    assert 2 <= families_in(X, np.sin(9 * X).sum(axis=1)).labels.max() + 1 <= len(X) / 4
 
 
 @pytest.mark.parametrize("kind", DESIGNS | INNOCENT)
@@ -91,3 +91,9 @@ def test_auto_passes_no_wild_polynomial_through_a_few_families():
     seen = runs != 1
     model = sb.make_model("auto").fit_families(X[seen], y[seen], (), runs[seen])
     assert abs(model.predict(X[~seen]) - y[~seen]).max() < 2 * np.ptp(y)
+
+
+def test_a_descent_is_not_good_enough_however_smooth_it_is(tmp_path):
+    X = RELATED["gradient descent"](np.random.default_rng(1))
+    verdict = verdict_of(X, np.sin(9 * X).sum(axis=1), tmp_path, inputs=["x0", "x1", "x2"])
+    assert not verdict.good_enough and "Off that curve" in verdict.verdict
