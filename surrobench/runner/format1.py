@@ -1,4 +1,4 @@
-"""A simulator's values in the result folders of release 0.1.0, which stored them by whole designs."""
+"""A simulator's values in the result folders of release 0.1.0, which stored whole designs."""
 
 import hashlib
 import logging
