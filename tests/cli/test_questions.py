@@ -60,7 +60,7 @@ def test_a_saved_model_predicts_in_a_new_process_with_columns_in_another_order(t
     new = pd.DataFrame({"alloy": ["steel", "=brass"], "idle": 0.5, "T": [25, 35], "size, mm": 1.5})
     new.to_csv(tmp_path / "new.csv", index=False)
     found = printed(surrobench("predict", "m.sbm", "new.csv", cwd=tmp_path))
-    assert list(found) == [*new, "y_predicted", "y_std", "extrapolation"]
+    assert list(found) == [*new, "y_predicted", "y_std", "success_probability", "extrapolation"]
     np.testing.assert_allclose(found.y_predicted, [42.5, 52.5], rtol=1e-3)
     np.testing.assert_allclose(found.extrapolation, [0, 0.5], atol=0.03)
     np.testing.assert_allclose(sb.load(tmp_path / "m.sbm").predict(new), found.y_predicted)

@@ -29,7 +29,7 @@ def test_a_code_is_refused_until_it_is_settled(tmp_path):
     assert "lines 5, 13, 19, 26" in message and "--failed -1" in message
     ended = surrobench(*words, "--failed", "-1", "--model", "linear", "-j", 1, cwd=tmp_path)
     assert "4 of 30 runs failed" in ended.stderr
-    sag = eval(ended.stdout.partition("=")[2], {"gap": 2, "load": 3})
+    sag = eval(" ".join(ended.stdout.partition("=")[2].split()), {"gap": 2, "load": 3})
     assert sag == pytest.approx(10 + 2 * 2 + 3 * 3)
 
 

@@ -53,7 +53,11 @@ class Roles:
     def rivals(self, column: int) -> list[int]:
         """The inputs that could as well be the output, with this column as an input."""
         limit = LEAD * self._fit(column).unexplained + ROUNDING
-        return [source for source, left in self._exchanges(column).items() if left < limit]
+        return [
+            source
+            for source, left in self._exchanges(column).items()
+            if left < limit or (left <= RELATED and self._is_more_even(column, source))
+        ]
 
     def _peel(self) -> None:
         """Takes out related columns, the likeliest output first, until the rest are independent."""
@@ -91,6 +95,10 @@ class Roles:
             if source in self.inputs and source in self.free
             if not self._is_plainly_an_input(source, column)
         }
+
+    def _is_more_even(self, column: int, source: int) -> bool:
+        """A wavy output can explain an even input better than the inputs explain that output."""
+        return bool(self.is_designed[column] and self.unevenness[column] < self.unevenness[source])
 
     def _is_plainly_an_input(self, source: int, column: int) -> bool:
         is_more_even = MORE_EVEN * self.unevenness[source] < self.unevenness[column]
