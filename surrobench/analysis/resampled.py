@@ -21,7 +21,6 @@ from surrobench.validation.families import are_in_families
 WAVES = 96  # in each family
 FAMILIES = ((1, 1.5), (1, 6.0), (2, 3.0))  # inputs in a wave, and its typical radians per range
 EM_STEPS = 15
-REFIT_SPREAD = 0.5  # of the jackknife's standard error; the bias and the rest cover the remainder
 MOST_PROBED_ROWS, MOST_REGRESSED_ROWS = 256, 10_000
 
 
@@ -33,7 +32,7 @@ class ResampledErrors:
         self.predict, self.refits = evaluator(model), [*map(evaluator, validation.refits())]
         self.runs, self.box = validation.runs, Inputs.of_columns(validation.runs.X)
         count = len(self.refits)
-        self.mix = REFIT_SPREAD * np.sqrt(1 - 1 / count) * rng.standard_normal((count, draws))
+        self.mix = rng.standard_normal((count, draws)) / np.sqrt(count)
 
         some = rng.permutation(len(self.runs))[:MOST_REGRESSED_ROWS]
         rows, residuals = self.runs.X[some[:MOST_PROBED_ROWS]], validation.residuals[some]
