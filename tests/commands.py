@@ -2,33 +2,49 @@
 
 import io
 import logging
+import multiprocessing
+import os
 import subprocess
 import sys
 import time
 from contextlib import chdir, redirect_stderr, redirect_stdout
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 import psutil
 import yaml
 
 from surrobench.cli import exit_status
+from tests.forked import PRELOADED, run_command
 
 PROGRAM = [sys.executable, "-m", "surrobench"]
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(PRELOADED)
 PATIENCE = 120  # seconds; only there so that a broken test ends
 
 
 def surrobench(*words, cwd, status=0, **options):
-    """A mere message needs no process of its own, nor its seconds of imports."""
+    """A mere message needs no process of its own. Only `options` need a new interpreter."""
     words = list(map(str, words))
-    if status == 2 and not options:
-        ended = _in_this_process(words, cwd)
-    else:
+    if options:
         ended = subprocess.run(
             [*PROGRAM, *words], cwd=cwd, capture_output=True, text=True, **options
         )
+    else:
+        ended = (_in_this_process if status == 2 else _in_a_fork)(words, cwd)
     assert "Traceback" not in ended.stderr, ended.stderr
     assert ended.returncode == status, ended.stderr
     return ended
+
+
+def _in_a_fork(words, cwd):
+    with TemporaryDirectory() as folder:
+        streams = [Path(folder, name) for name in ("out", "errors")]
+        process = FORKS.Process(target=run_command, args=(words, cwd, dict(os.environ), streams))
+        process.start()
+        process.join()
+        return subprocess.CompletedProcess(words, process.exitcode, *map(Path.read_text, streams))
 
 
 def _in_this_process(words, cwd):

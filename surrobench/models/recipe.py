@@ -16,7 +16,6 @@ from surrobench.runs import Runs
 from surrobench.seeds import key_of
 from surrobench.validation.choice import Standing, best_first
 from surrobench.validation.cross_validation import CrossValidation
-from surrobench.validation.families import are_in_families
 from surrobench.validation.folds import held_out
 
 if TYPE_CHECKING:
@@ -77,6 +76,8 @@ class Recipe:
         return grid[best_first([self._trial(s, runs, seed) for s in grid])[0] if grid[1:] else 0]
 
     def fit(self, setting: Setting, seed: int, runs: Runs) -> "Surrogate":
+        from surrobench.validation.families import are_in_families  # loads SciPy
+
         model = self.build(seed, **setting)
         if isinstance(model, FitsFamilies) and are_in_families(runs):
             return model.fit_families(runs.X, runs.y, runs.inputs.categorical, runs.groups)
