@@ -114,10 +114,12 @@ class Batches:
             rows += [(*run.point, *self.solver.values(run)) for run in self.unsaved]
             table = "\n".join(",".join(map(str, row)) for row in rows)
             log.warning("These runs have ended, and could not be stored:\n%s", table)
+        with suppress(sqlite3.OperationalError):  # The next command then asks about the files.
+            self.watch.look()
+            self.ledger.commit()
+        self.watch.tell()
         if self.trouble:
             raise self.trouble
-        self.watch.look()
-        self.ledger.commit()
 
     def __iter__(self) -> "Batches":
         return self
@@ -191,7 +193,8 @@ class Batches:
         """What cannot be stored stays in its folder, for the next command to recover."""
         for is_last_try in (False, True):
             try:
-                self.watch.look(started)
+                if any(run.status == "ok" for run in runs):
+                    self.watch.look(started)
                 self.ledger.add(self.watch.version.number, runs)
                 self.ledger.commit()
             except sqlite3.OperationalError as error:

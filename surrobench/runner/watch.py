@@ -6,7 +6,7 @@ import time
 from surrobench.errors import InputError
 from surrobench.execution.tasks import Choice
 from surrobench.simulators.declared import Declared
-from surrobench.simulators.sources import digest_of, is_code, stamp
+from surrobench.simulators.sources import Source, digest_of, is_code, stamp
 from surrobench.store.ledger import Ledger, Version
 from surrobench.wording import counted, listed
 
@@ -23,12 +23,16 @@ class Watch:
         self.sources = declared.sources.scan()
         self.stamps = {name: stamp(source.path) for name, source in self.sources.items()}
         self.written = ledger.written()
+        watched = {name for version in ledger.versions() for name in version.files}
+        self.created = self.written - watched  # The others were there before it wrote to them.
         self.files = {
             name: digest_of(source.path)
             for name, source in self.sources.items()
-            if not self._is_written(name)
+            if source.is_sure or name not in self.created
         }
         self.suspects: set[str] = set()  # of being written by these runs
+        self.not_own: set[str] = set()  # A successful run has left them alone.
+        self.told: set[str] = set()
         self.latest_start = self.looked_at = 0.0
 
     def choose_version(self, choice: Choice) -> None:
@@ -60,35 +64,65 @@ class Watch:
         return [v for v in self.ledger.versions() if call == v.call or name == v.name]
 
     def look(self, started: float | None = None) -> None:
-        """After a call that began at `started`, or after all.
+        """After a successful call that began at `started`, or after all.
 
-        A file is the simulator's own if it is new, or if even the latest call changed it. One that
-        the user edited meanwhile is neither, and so is found changed by the next command.
+        A file is the simulator's own if it is new, or if every call that was looked at changed it.
+        It is then noted as it was left. One that the user edited meanwhile keeps its old digest,
+        and so is found changed by the next command.
         """
         self.latest_start = max(self.latest_start, started or 0.0)
         if started and time.monotonic() - self.looked_at < LOOK_SECONDS:
             return
-        own = set()
+        own, files = set(), dict(self.version.files)
         for name, source in self.declared.sources.scan().items():
             before, now = self.stamps.get(name), stamp(source.path)
-            is_recent = now[0] / 1e9 > self.latest_start - CLOCK_SLACK
-            if now != before and (not before or is_recent) and not is_code(source.path):
+            is_recent = now != before and now[0] / 1e9 > self.latest_start - CLOCK_SLACK
+            is_new = not before or name in self.created
+            if not (self._may_write(source) and (is_new or is_recent)):
+                self.not_own.add(name)
+            if name not in self.not_own:
                 own.add(name)
-        own -= self.written
-        self.ledger.mark_written(own, but_not=self.suspects - own)
+            if name in files:
+                files[name] = digest_of(source.path) if name in own else self.files.get(name, "")
+        self.ledger.mark_written(own, but_not=(self.suspects | self.files.keys()) & self.not_own)
+        self.version = self.ledger.update(self.version._replace(files=files))
         self.suspects, self.looked_at = own, time.monotonic()
+
+    def tell(self) -> None:
+        """Of the files that were there before the runs, and have changed during them."""
+        solver = self.declared.solver.name
+        for name in sorted(self.files.keys() & self.sources.keys() - self.told):
+            if name in self.suspects - self.written:
+                message = (
+                    "%s: %s changed during the runs, and is taken for the simulator's own "
+                    "writing. If you edited it, run again with --rerun."
+                )
+            elif name in self.not_own and self._is_edited(name):
+                message = (
+                    "%s: %s changed while the runs were going, so they may mix its old and new "
+                    "content. The next command asks whether they hold."
+                )
+            else:
+                continue
+            log.warning(message, solver, name)
+            self.told.add(name)
 
     def check_unedited(self) -> None:
         """A program is read anew for each run, which would then belong to another version."""
         for name, source in self.sources.items() if self.declared.solver.is_program else ():
-            is_touched = source.is_sure and stamp(source.path) != self.stamps[name]
-            if is_touched and digest_of(source.path) != self.files[name]:
+            may_be_own = name not in self.not_own and self._may_write(source)
+            if source.is_sure and not may_be_own and self._is_edited(name):
                 raise InputError(
                     f"{name} has changed since the runs began, so no more were started"
                 )
 
-    def _is_written(self, name: str) -> bool:
-        return name in self.written and not (name in self.sources and self.sources[name].is_sure)
+    def _is_edited(self, name: str) -> bool:
+        path = self.sources[name].path
+        return stamp(path) != self.stamps[name] and digest_of(path) != self.files[name]
+
+    def _may_write(self, source: Source) -> bool:
+        is_copied = source.is_sure and self.declared.solver.has_run_folders
+        return not (is_copied or is_code(source.path))
 
     def _changes(self, version: Version) -> list[str]:
         """A file that has appeared counts if it is asked for by name, and no kill left it there."""
@@ -96,13 +130,14 @@ class Watch:
         for name in sorted(self.files.keys() | version.files.keys()):
             source = self.sources.get(name)
             if name in version.files:
-                is_unwatched = not source and self.declared.sources.is_unread(name)
+                is_unwatched = not source and (
+                    name in self.written or self.declared.sources.is_unread(name)
+                )
                 differs = self.files.get(name) != version.files[name] and not is_unwatched
             else:
-                differs = bool(
-                    source and (source.is_sure or source.is_named and not self.was_killed)
-                )
-            changed += [name] * (differs and not self._is_written(name))
+                is_left_over = self.was_killed or name in self.written
+                differs = bool(source and (source.is_sure or source.is_named and not is_left_over))
+            changed += [name] * differs
         return changed
 
     def _after_asking_again(self, version: Version, choice: Choice) -> Version | None:
@@ -123,7 +158,7 @@ class Watch:
         name, has = self.declared.solver.name, "has" if len(changes) == 1 else "have"
         what = f"{name}: {listed(changes)} {has} changed since it made {_worth(count, seconds)}"
         is_sure = "the command" in changes or any(
-            self.sources[name].is_sure for name in changes if name in self.sources
+            self.sources[name].is_sure for name in {*changes} - self.written if name in self.sources
         )
         if not (choice.fresh or choice.rerun or is_sure and seconds <= COSTLY_SECONDS):
             raise InputError(

@@ -145,9 +145,10 @@ def test_what_the_solver_does_not_read_costs_no_runs(tmp_path):
     command = [*PYTHON, "sim.py", "--log", "trace.txt"]
     config = piped(tmp_path, "print(time.time(), file=open(sys.argv[2], 'w'))", command=command)
     for text in ("before", "after"):
-        for name in ("trace.txt", "notes.txt", "runs.csv", "plot.py"):
+        for name in ("notes.txt", "runs.csv", "plot.py"):
             (tmp_path / name).write_text(text)
         simulate(config)
+        (tmp_path / "trace.txt").write_text(text)
     assert calls(tmp_path) == 3
 
 
@@ -266,3 +267,29 @@ def test_runs_in_stored_formats_are_not_made_again(tmp_path, monkeypatch, file, 
         assert len(runs) == 2 * 8 + 10
         np.testing.assert_allclose(runs[name], 3 * runs.a + runs.b)
     assert not Path("calls.log").exists()
+
+
+@pytest.mark.parametrize("entry", [{}, {"depends_on": "k.txt"}])
+def test_a_file_that_the_solver_rewrites_is_still_watched(tmp_path, caplog, entry):
+    each = "k = float(open('k.txt').read().split()[0]); print(k, a, file=open('k.txt', 'w'))"
+    config = piped(tmp_path, each=each, value="k * a", **entry)
+    (tmp_path / "k.txt").write_text("2")
+    for count in (2, 3, 3):
+        simulate(config, count)
+    assert calls(tmp_path) == 3 and caplog.text.count("simulator's own writing") == 1
+    for k in (4, 6):
+        (tmp_path / "k.txt").write_text(str(k))
+        with pytest.raises(InputError, match="k.txt has changed.*--reuse.*--fresh"):
+            simulate(config)
+        assert simulate(config, 1, fresh=True).y[0] == k / 2
+
+
+@pytest.mark.parametrize("after", [1, 2])
+def test_an_edit_during_the_runs_is_told_and_asked_about(tmp_path, caplog, after):
+    each = f"if a == {2 * after - 1.5}: open('k.txt', 'w').write('3'); time.sleep(0.05)"
+    config = piped(tmp_path, "k = float(open('k.txt').read())", each, "k * a")
+    (tmp_path / "k.txt").write_text("2")
+    simulate(config)
+    assert "k.txt changed while the runs were going" in caplog.text
+    with pytest.raises(InputError, match="k.txt has changed"):
+        simulate(config)
