@@ -1,10 +1,12 @@
 """Which version of a simulator is at hand, and which of the files about it are its own writing."""
 
 import logging
+import os
 import time
 
 from surrobench.errors import InputError
 from surrobench.execution.tasks import Choice
+from surrobench.seeds import key_of
 from surrobench.simulators.declared import Declared
 from surrobench.simulators.sources import Source, digest_of, is_code, stamp
 from surrobench.store.ledger import Ledger, Version
@@ -15,6 +17,7 @@ log = logging.getLogger("surrobench")
 COSTLY_SECONDS = 600  # Runs that took longer than this in all are never set aside unasked.
 LOOK_SECONDS = 1.0  # between looks at the files, while runs end faster than that
 CLOCK_SLACK = 0.02  # A file's time comes from a coarser clock.
+COPIED = "the list under `copy`"  # It is watched like a file.
 
 
 class Watch:
@@ -30,6 +33,9 @@ class Watch:
             for name, source in self.sources.items()
             if source.is_sure or name not in self.created
         }
+        if declared.solver.has_run_folders:
+            copied = (os.path.relpath(path, declared.solver.folder) for path in declared.spec.copy_)
+            self.files[COPIED] = key_of(sorted(copied))
         self.suspects: set[str] = set()  # of being written by these runs
         self.not_own: set[str] = set()  # A successful run has left them alone.
         self.told: set[str] = set()
@@ -157,7 +163,7 @@ class Watch:
         changes, (count, seconds) = self._changes(version), self.ledger.cost(version)
         name, has = self.declared.solver.name, "has" if len(changes) == 1 else "have"
         what = f"{name}: {listed(changes)} {has} changed since it made {_worth(count, seconds)}"
-        is_sure = "the command" in changes or any(
+        is_sure = not {"the command", COPIED}.isdisjoint(changes) or any(
             self.sources[name].is_sure for name in {*changes} - self.written if name in self.sources
         )
         if not (choice.fresh or choice.rerun or is_sure and seconds <= COSTLY_SECONDS):

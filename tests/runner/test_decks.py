@@ -110,3 +110,13 @@ def test_a_field_has_its_width_and_the_digits_that_fit(size, sign, width):
     text = field(sign * size, width)
     assert len(text) == width and "." in text
     assert float(text) == pytest.approx(sign * size, rel=5 * 10.0 ** -min(width - 6, 16), abs=0)
+
+
+def test_copying_a_file_that_was_already_mentioned_makes_new_runs(tmp_path):
+    (tmp_path / "deck").write_text("echo R {{ a }}; cat more.inc; true")
+    (tmp_path / "more.inc").write_text("R 7")
+    function = {"name": "f", "command": ["sh", "deck"], "template": "deck", "inputs": {"a": [0, 1]}}
+    function["outputs"] = {"r": {"pattern": r"R (\S+)"}}
+    for more, expected in (({}, 0.5), ({"copy": ["more.inc"]}, 7)):
+        config = written(tmp_path, function | more)
+        assert sb.simulate(config, pd.DataFrame({"a": [0.5]})).r[0] == expected
