@@ -8,7 +8,7 @@ import sqlite3
 import time
 import uuid
 from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -75,13 +75,15 @@ def _tidy(ledger: Ledger, declared: Declared, batch: Batch, has_runs: bool) -> N
 class Batches:
     """An iterator of tasks, which runs dry while it waits for those under way."""
 
-    def __init__(self, watch: Watch, engine: Engine, is_proven: bool) -> None:
+    def __init__(self, watch: Watch, engine: Engine, earlier: Collection[Run]) -> None:
         self.watch, self.engine, self.ledger = watch, engine, watch.ledger
         self.declared, self.solver = watch.declared, watch.declared.solver
+        is_proven = any(self.solver.verdict(run)[0] == "ok" for run in earlier)
         self.few = FIRST_FEW_IF_PROVEN if is_proven else FIRST_FEW
         self.pace = Pace(self.declared.timeout)
+        self.pace.count(earlier)
         self.waiting: deque[Point] = deque()
-        self.again: deque[list[Point]] = deque()  # parts of calls that went wrong
+        self.again: deque[Point] = deque()  # from calls that went wrong
         self.under_way: dict[str, tuple[Batch, float]] = {}  # with the time of their start
         self.killed: set[tuple[float | str, ...]] = set()
         self.chatter: set[str] = set()
@@ -132,7 +134,7 @@ class Batches:
         is_single = self.solver.has_run_folders or not self.is_cleared
         size = min(max(self.least, 1 if is_single else self.pace.size), len(self.waiting))
         points = (
-            self.again.popleft() if self.again else [self.waiting.popleft() for _ in range(size)]
+            [self.again.popleft()] if self.again else [self.waiting.popleft() for _ in range(size)]
         )
         name = f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:8]}"
         batch = Batch(
@@ -174,12 +176,11 @@ class Batches:
             if ending:
                 self.pace.note(1 if count <= self.least else count, ending.seconds)
         elif count > 1:
-            # The first without an answer is the likeliest cause, if the others have been answered.
-            cut = 1 if runs else len(left) // 2
-            self.again.extend(part for part in (left[:cut], left[cut:]) if part)
+            self.pace.has_failed = True
+            self.again += left
         elif is_killed and point_key(left[0]) not in self.killed:
             self.killed.add(point_key(left[0]))
-            self.again.append(left)
+            self.again += left
         elif outcome.is_lost and self.solver.is_program:
             self.trouble = Failure(f"{self.solver.name}: {reason}; run again to go on")
         else:
@@ -208,6 +209,7 @@ class Batches:
 
     def _judge(self, runs: list[Run]) -> None:
         self.made += len(runs)
+        self.pace.count(runs)
         if len(runs) == 1 and runs[0].status == "ok" and not self.solver.has_run_folders:
             self.chatter = self.chatter or set(map(form_of, runs[0].output.splitlines()))
         if self.is_cleared:

@@ -88,8 +88,7 @@ class KeptRuns:
             besides = f", beside {kept:,} already made" if kept else ""
             log.info("%s: %s%s.", self.solver.name, counted(len(new), "new run"), besides)
         self.to_retry -= set(map(point_key, new))
-        is_proven = any(map(self.is_ok, self.by_point.values()))
-        Batches(self.watch, engine, is_proven).make(new, self.note)
+        Batches(self.watch, engine, self.by_point.values()).make(new, self.note)
 
     def at(self, points: Iterable[Point]) -> list[Run]:
         return [self.by_point.get(point_key(p)) or Run(p, "not run") for p in points]

@@ -13,7 +13,7 @@ import yaml
 
 import surrobench as sb
 from surrobench.errors import Failure, InputError
-from surrobench.runner import watch
+from surrobench.runner import pace, watch
 from tests.commands import PROGRAM, lines_in, printed, surrobench, wait_until
 
 DATA = Path(__file__).parents[1] / "data" / "paid-runs"
@@ -77,7 +77,8 @@ def test_a_programs_runs_are_cross_validated_and_shared_by_all_commands(tmp_path
         ("if a == 17.5: time.sleep(600)", "timeout", "timeout of 2 s"),
     ],
 )
-def test_trouble_at_one_point_costs_that_point_alone(tmp_path, each, status, reason):
+def test_trouble_at_one_point_costs_that_point_alone(tmp_path, monkeypatch, each, status, reason):
+    monkeypatch.setattr(pace, "CLEAN_RUNS", 0)
     config = piped(tmp_path, "print('Solver 2.1, at your service')", each, timeout=2)
     runs = simulate(config, 40, details=True)
     assert runs.status[17] == status and reason in runs.reason[17]
@@ -97,7 +98,8 @@ def test_a_python_function_fails_at_one_point_alone(tmp_path, trouble):
     assert ((runs.m == 2 * runs.a) & (runs.curve_2 == runs.m)).drop(170).all()
 
 
-def test_echoed_inputs_are_matched_in_any_order_and_precision(tmp_path):
+def test_echoed_inputs_are_matched_in_any_order_and_precision(tmp_path, monkeypatch):
+    monkeypatch.setattr(pace, "CLEAN_RUNS", 0)
     config = declare(tmp_path, command=[*PYTHON, "sim.py"], outputs=["m", "s"])
     (tmp_path / "sim.py").write_text(
         "import sys\nprint('banner')\nprint('s,a,m')\n"
@@ -293,3 +295,13 @@ def test_an_edit_during_the_runs_is_told_and_asked_about(tmp_path, caplog, after
     assert "k.txt changed while the runs were going" in caplog.text
     with pytest.raises(InputError, match="k.txt has changed"):
         simulate(config)
+
+
+def test_failures_make_no_point_be_computed_twice(tmp_path):
+    (tmp_path / "sim.py").write_text(
+        "def f(X):\n for a in X[:, 0]:\n  print(a, file=open('calls.txt', 'a'))\n"
+        "  assert a % 10 != 7.5\n return X"
+    )
+    for count in (60, 100):
+        runs = simulate(declare(tmp_path, python="sim.py:f"), count)
+        assert calls(tmp_path) == count and (runs.status == "failed").sum() == count / 10
