@@ -18,6 +18,7 @@ from surrobench.errors import Failure, InputError
 from surrobench.execution.tasks import Outcome, Shared, Task
 from surrobench.runner.engine import Engine
 from surrobench.runner.pace import Pace
+from surrobench.runner.scratch import Scratch
 from surrobench.runner.watch import Watch
 from surrobench.simulators.declared import Declared
 from surrobench.simulators.piped import form_of
@@ -75,9 +76,12 @@ def _tidy(ledger: Ledger, declared: Declared, batch: Batch, has_runs: bool) -> N
 class Batches:
     """An iterator of tasks, which runs dry while it waits for those under way."""
 
-    def __init__(self, watch: Watch, engine: Engine, earlier: Collection[Run]) -> None:
+    def __init__(
+        self, watch: Watch, scratch: Scratch, engine: Engine, earlier: Collection[Run]
+    ) -> None:
         self.watch, self.engine, self.ledger = watch, engine, watch.ledger
         self.declared, self.solver = watch.declared, watch.declared.solver
+        self.scratch = None if engine.is_width_chosen else scratch
         is_proven = any(self.solver.verdict(run)[0] == "ok" for run in earlier)
         self.few = FIRST_FEW_IF_PROVEN if is_proven else FIRST_FEW
         self.pace = Pace(self.declared.timeout)
@@ -106,6 +110,8 @@ class Batches:
             if outcome:
                 batch, started = self.under_way.pop(outcome.name)
                 runs = self._runs_of(batch, outcome)
+                if self.scratch:
+                    self.scratch.after_call(any(run.status == "ok" for run in runs))
                 self._store(batch, runs, started)
                 self._judge(runs)
                 keep(runs)
@@ -127,7 +133,8 @@ class Batches:
         return self
 
     def __next__(self) -> Task:
-        width, busy = self.engine.pool.width, len(self.under_way)
+        is_alone = self.scratch and not self.scratch.is_safe
+        width, busy = 1 if is_alone else self.engine.pool.width, len(self.under_way)
         is_on_trial = not self.is_cleared and self.made + busy >= max(self.few, width)
         if self.trouble or busy >= width or is_on_trial or not (self.again or self.waiting):
             raise StopIteration
@@ -149,6 +156,8 @@ class Batches:
         except (OSError, InputError) as error:
             self.trouble = self._unwritable(error.strerror) if isinstance(error, OSError) else error
             raise StopIteration from None
+        if self.scratch:
+            self.scratch.before_call()
         self.under_way[name] = batch, time.time()
         arguments = (Shared(f"solver {id(self.solver)}"), batch, self.ledger.folder)
         return Task(name, attempt, arguments, self.declared.timeout, prepare)

@@ -25,6 +25,7 @@ class Engine:
     pool: Pool
     cache: Cache
     progress: Progress | None
+    is_width_chosen: bool = False  # by the user
 
     def outcomes(
         self, stage: str, tasks: Iterable[Task], count: int, fetch: Fetch
@@ -54,7 +55,7 @@ def open_engine(
         open_cache(resources.fresh) as fits,
         closing(_pool(resources, has_users_code, needs_workers)) as pool,
     ):
-        yield Engine(pool, fits, resources.progress)
+        yield Engine(pool, fits, resources.progress, resources.jobs is not None)
 
 
 def _pool(resources: Resources, has_users_code: bool, needs_workers: bool) -> Pool:

@@ -15,6 +15,7 @@ from surrobench.errors import InputError
 from surrobench.execution.tasks import Choice
 from surrobench.runner.batches import Batches, pending_of, recover
 from surrobench.runner.engine import Engine
+from surrobench.runner.scratch import Scratch
 from surrobench.runner.watch import Watch
 from surrobench.seeds import key_of
 from surrobench.simulators.declared import Declared
@@ -33,6 +34,7 @@ class KeptRuns:
         self.solver = self.declared.solver
         self.by_point: dict[tuple[float | str, ...], Run] = {}
         self.replaced = 0
+        self.scratch = Scratch(self.declared)
         self.note(self.runs_of(watch.version.number))
         runs = self.by_point.items() if retry_failed else ()
         self.to_retry = {point for point, run in runs if not self.is_ok(run)}
@@ -88,7 +90,7 @@ class KeptRuns:
             besides = f", beside {kept:,} already made" if kept else ""
             log.info("%s: %s%s.", self.solver.name, counted(len(new), "new run"), besides)
         self.to_retry -= set(map(point_key, new))
-        Batches(self.watch, engine, self.by_point.values()).make(new, self.note)
+        Batches(self.watch, self.scratch, engine, self.by_point.values()).make(new, self.note)
 
     def at(self, points: Iterable[Point]) -> list[Run]:
         return [self.by_point.get(point_key(p)) or Run(p, "not run") for p in points]

@@ -69,7 +69,7 @@ class Sources:
     def scan(self) -> dict[str, Source]:
         """By their paths from the config's folder."""
         found: dict[Path, Source] = {}
-        waiting = [Source(file, True, True) for path in self.sure for file in _files_in(path)]
+        waiting = [Source(file, True, True) for path in self.sure for file in files_in(path)]
         waiting += self._mentioned(_mentions(self.text), self.folder, True)
         while waiting:
             source = waiting.pop(0)
@@ -99,24 +99,24 @@ class Sources:
         homes = dict.fromkeys([self.folder, home])
         names = mentions.paths | mentions.quoted
         for folder in homes:
-            for path in _entries(folder):
+            for path in entries_of(folder):
                 is_module = is_code(path) or _is_package(path)
                 stem = path.name.partition(".")[0]
                 if path.name in names and (path.is_file() or path.name in mentions.quoted):
-                    yield from (Source(file, False, file == path) for file in _files_in(path))
+                    yield from (Source(file, False, file == path) for file in files_in(path))
                 elif by_code and (
                     stem in (mentions.words if is_module else mentions.quoted)
                     or path.suffix in mentions.suffixes
                 ):
-                    yield from (Source(file, False, False) for file in _files_in(path))
+                    yield from (Source(file, False, False) for file in files_in(path))
             for name in (name for name in names if "/" in name and name.strip("./~")):
                 path = Path(os.path.normpath(folder / os.path.expanduser(name)))  # noqa: PTH111
                 if not _is_installed(path) and not self.folder.is_relative_to(path):
-                    yield from (Source(file, False, file == path) for file in _files_in(path))
+                    yield from (Source(file, False, file == path) for file in files_in(path))
         if ".." in mentions.quoted or {"parent", "parents", "dirname"} & mentions.words:
-            for path in _entries(home.parent):
+            for path in entries_of(home.parent):
                 if path.name in mentions.quoted and not self.folder.is_relative_to(path):
-                    yield from (Source(file, False, False) for file in _files_in(path))
+                    yield from (Source(file, False, False) for file in files_in(path))
 
     def is_unread(self, name: str) -> bool:
         return Path(name).suffix in NEVER_READ or any(fnmatch(name, own) for own in self.unread)
@@ -168,14 +168,14 @@ def _mentions(text: str) -> Mentions:
     return Mentions(set(WORD.findall(text)), paths | last_parts | inner, quoted, suffixes)
 
 
-def _entries(folder: Path) -> list[Path]:
+def entries_of(folder: Path) -> list[Path]:
     try:
         return list(folder.iterdir())
     except OSError:
         return []
 
 
-def _files_in(path: Path) -> list[Path]:
+def files_in(path: Path) -> list[Path]:
     """Not those of results, kept runs, installations and hidden folders."""
     if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name that is too long.
         return [] if path.name in (ledger.FILE_NAME, database.FILE_NAME) else [path]
@@ -192,7 +192,7 @@ def _files_in(path: Path) -> list[Path]:
 
 
 def _is_package(path: Path) -> bool:
-    return any(entry.suffix in (".py", ".so") for entry in _entries(path))
+    return any(entry.suffix in (".py", ".so") for entry in entries_of(path))
 
 
 def _is_installed(path: Path) -> bool:

@@ -305,3 +305,13 @@ def test_failures_make_no_point_be_computed_twice(tmp_path):
     for count in (60, 100):
         runs = simulate(declare(tmp_path, python="sim.py:f"), count)
         assert calls(tmp_path) == count and (runs.status == "failed").sum() == count / 10
+
+
+@pytest.mark.parametrize(
+    ("file", "end", "is_told"), [("in.tmp", "", 1), ("in.tmp", "rm in.tmp", 1), ("$a.log", "", 0)]
+)
+def test_runs_with_a_scratch_file_go_one_at_a_time(tmp_path, caplog, file, end, is_told):
+    script = f"read a; read a; echo $a > {file}; sleep 0.05; cat {file}; {end}"
+    config = declare(tmp_path, command=["sh", "-c", script])
+    runs = sb.simulate(config, pd.DataFrame({"a": np.arange(6) + 0.5}))
+    assert (runs.y == runs.a).all() and caplog.text.count("one at a time") == is_told
