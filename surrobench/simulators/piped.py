@@ -13,7 +13,7 @@ from surrobench.arrays import Array
 from surrobench.simulators.printed import STDOUT, end_of, printed_in
 from surrobench.simulators.programs import run_program
 from surrobench.simulators.readings import number_in
-from surrobench.simulators.solver import Batch, Ending, Solver
+from surrobench.simulators.solver import Batch, Ending, Solver, matched
 from surrobench.store.ledger import Point, Run, Value
 from surrobench.wording import counted
 
@@ -89,11 +89,13 @@ class PipedProgram(Solver):
         """Without the header, and without text that it is known to print in any case."""
         header: list[str] = []
         lines: list[Line] = []
-        names = {*self.inputs, *self.outputs}
+        names = (*self.inputs, *self.outputs)
         for text in filter(str.strip, printed.splitlines()):
             cells = [cell.strip() for cell in next(csv.reader([text[:LONGEST_LINE]]))]
-            if not header and names.intersection(cells) and not any(map(_is_number, cells)):
-                header, lines = cells, []
+            may_be_header = not header and not any(map(_is_number, cells))
+            if may_be_header and (found := matched(names, cells, names)):
+                inputs = {cell: name for name, cell in found.items() if name in self.inputs}
+                header, lines = [inputs.get(cell, cell) for cell in cells], []
                 continue
             columns = header or [f"#{number}" for number in range(1, len(cells) + 1)]
             row = dict(zip(columns, cells, strict=True)) if len(columns) == len(cells) else {}

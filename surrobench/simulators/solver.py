@@ -8,8 +8,10 @@ import math
 import shutil
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -20,6 +22,7 @@ from surrobench.errors import InputError
 from surrobench.inputs import Inputs
 from surrobench.simulators.printed import printed_in
 from surrobench.store.ledger import Point, Run, Value
+from surrobench.tables.lookup import find_column
 from surrobench.wording import counted, listed
 
 ENDING = ".surrobench-ending"
@@ -78,12 +81,13 @@ class Solver:
         return {}
 
     def values(self, run: Run) -> list[Value]:
-        """One for each output: by name or, if the run knows none of the names, by order."""
+        """One for each output: by name or, if no name speaks against it, by order."""
         results = run.results
-        if len(results) == len(self.outputs) and results.keys().isdisjoint(self.outputs):
-            return list(results.values())
+        keys = _keys_for(self.outputs, tuple(results))
+        if all(key in results for key in keys):
+            return [results[key] for key in keys]
         gave = f"{counted(len(results), 'value')} ({listed(results)})"
-        return [results.get(name, f"it is not among the {gave}") for name in self.outputs]
+        return [results.get(key, f"it is not among the {gave}") for key in keys]
 
     def verdict(self, run: Run) -> tuple[str, str]:
         """The status and the reason, given the outputs that are now asked for."""
@@ -111,6 +115,26 @@ class Solver:
         values = (self.values(runs[row]) for row in range(len(X)))
         at = self.outputs.index(output)
         return np.array([v[at] if v and isinstance(v[at], float) else np.nan for v in values])
+
+
+def matched(names: Sequence[str], columns: Sequence[str], others: Sequence[str]) -> dict[str, str]:
+    """The column of each name that has one. As in tables, `t` cannot stand in for another's `T`."""
+    found = {}
+    for name in names:
+        with suppress(InputError):
+            column = find_column(columns, name)
+            if column == name or column not in others:
+                found[name] = column
+    return found
+
+
+@lru_cache(maxsize=64)
+def _keys_for(outputs: tuple[str, ...], keys: tuple[str, ...]) -> tuple[str, ...]:
+    found = matched(outputs, keys, outputs)
+    if len(keys) == len(outputs) and {*keys}.isdisjoint(outputs):  # noqa: SIM102
+        if all(found.get(name, key) == key for name, key in zip(outputs, keys, strict=True)):
+            return keys
+    return tuple(found.get(name, name) for name in outputs)
 
 
 def prepare(solver: Solver, *_: object) -> None:

@@ -1,13 +1,18 @@
 """Finding a column by the name a user typed, and a row's place in its file."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 import numpy as np
-import pandas as pd
 
 from surrobench.arrays import Array
 from surrobench.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def find_column(names: pd.DataFrame | Collection[str], typed: str) -> str:

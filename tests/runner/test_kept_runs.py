@@ -315,3 +315,12 @@ def test_runs_with_a_scratch_file_go_one_at_a_time(tmp_path, caplog, file, end, 
     config = declare(tmp_path, command=["sh", "-c", script])
     runs = sb.simulate(config, pd.DataFrame({"a": np.arange(6) + 0.5}))
     assert (runs.y == runs.a).all() and caplog.text.count("one at a time") == is_told
+
+
+def test_a_header_is_matched_as_a_tables_is(tmp_path):
+    def given(*outputs):
+        config = piped(tmp_path, "print('mass,stress')", value="a, -a, sep=','", outputs=[*outputs])
+        return simulate(config, 1, details=True).iloc[0]
+
+    assert given("Stress", "Mass")[["Stress", "Mass"]].tolist() == [-0.5, 0.5]
+    assert "Sigma: it is not among the 2 values (mass, stress)" in given("Sigma", "Mass").reason
