@@ -12,7 +12,7 @@ import numpy as np
 from surrobench.arrays import Array
 from surrobench.simulators.printed import STDOUT, end_of, printed_in
 from surrobench.simulators.programs import run_program
-from surrobench.simulators.readings import number_in
+from surrobench.simulators.readings import number_in, with_exponent
 from surrobench.simulators.solver import Batch, Ending, Solver, matched
 from surrobench.store.ledger import Point, Run, Value
 from surrobench.wording import counted
@@ -146,7 +146,7 @@ def _near(column: Array, cell: str) -> Array:
     value = number_in(cell)
     if isinstance(value, str) or not np.isfinite(value):
         return np.zeros(len(column), dtype=bool)
-    last_digit = 10.0 ** int(Decimal(cell.lower().replace("d", "e")).as_tuple().exponent)
+    last_digit = 10.0 ** int(Decimal(with_exponent(cell)).as_tuple().exponent)
     return np.asarray(np.abs(column - value) <= last_digit / 2 + SINGLE_PRECISION * abs(value))
 
 

@@ -14,7 +14,9 @@ from surrobench.errors import InputError
 from surrobench.simulators.printed import end_of
 from surrobench.store.ledger import Value
 
-FORTRAN_EXPONENT = re.compile(r"(?<=[\d.])[dD](?=[-+]?\d+$)")
+# As in 1.5D+02 and, where three digits leave no room for the letter, 1.5-105.
+FORTRAN_EXPONENT = re.compile(r"(?<=[\d.])[dD](?=[-+]?\d+$)|(?<=\d)(?=[-+]\d{3}$)")
+NUMBER = re.compile(r"[-+]?(\d*\.\d+[-+]\d{3}(?![\d.])|(\d+\.?\d*|\.\d+)[eEdD][-+]?\d+|\d*\.?\d+)")
 TAKE: dict[str, Callable[[Any], Any]] = {
     "first": lambda v: v[0],
     "last": lambda v: v[-1],
@@ -23,12 +25,28 @@ TAKE: dict[str, Callable[[Any], Any]] = {
 }
 
 
+def with_exponent(text: str) -> str:
+    """Fortran's notation in Python's. Without a point, 10-200 is no number."""
+    is_real = "." in text or "d" in text.lower()
+    return FORTRAN_EXPONENT.sub("e", text.strip()) if is_real else text
+
+
 def number_in(text: str) -> float | str:
     """Or why there is none."""
     try:
-        return float(FORTRAN_EXPONENT.sub("e", text.strip()).replace("_", "?"))
+        return float(with_exponent(text).replace("_", "?"))
     except ValueError:
         return f"{text!r:.80} is not a number"
+
+
+def _number_matched(match: re.Match[str]) -> float | str:
+    """A pattern that goes on after its group may be cutting fields of fixed width apart."""
+    group = min(match.re.groups, 1)
+    text, end = match[group] or "", match.end(group)
+    whole = NUMBER.match(match.string, end - len(text.lstrip())) if text.strip() else None
+    if whole and whole.end() > end and (match.end() == end or not match.string[end].isdigit()):
+        return f"the pattern takes only {text.strip()!r} of the number {whole[0]}"
+    return number_in(text)
 
 
 @dataclass(frozen=True)
@@ -61,8 +79,8 @@ class Reading:
 
     def _matches(self, path: Path) -> list[float | str]:
         text = end_of(path).replace("\r\n", "\n")
-        if found := re.findall(self.pattern or "", text, re.MULTILINE):
-            return [*map(number_in, found)]
+        if found := list(re.finditer(self.pattern or "", text, re.MULTILINE)):
+            return [*map(_number_matched, found)]
         raise InputError(f"nothing in {self.file} matches {self.pattern}")
 
     def _column(self, path: Path) -> list[float | str]:

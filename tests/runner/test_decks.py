@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import surrobench as sb
 from surrobench.errors import InputError
+from surrobench.simulators.readings import Reading
 from surrobench.simulators.templates import field
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -120,3 +121,23 @@ def test_copying_a_file_that_was_already_mentioned_makes_new_runs(tmp_path):
     for more, expected in (({}, 0.5), ({"copy": ["more.inc"]}, 7)):
         config = written(tmp_path, function | more)
         assert sb.simulate(config, pd.DataFrame({"a": [0.5]})).r[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "expected"),
+    [
+        (r"R (\d+)", "R 1e-06", "only '1' of the number 1e-06"),
+        (r"R (\d+)", "R 12.5", "only '12' of"),
+        (r"R ([\d.]+).*", "R 1.5D+03 m", "only '1.5' of"),
+        (r"R ([\d.]+)", "R 1.234-105", "only '1.234' of"),
+        (r"R (\S+)", "R 1.234-105", 1.234e-105),
+        (r"R (\S+)", "R 10-200", "not a number"),
+        (r"R (\d+)", "R 12. Done", 12),
+        (r"R (.{4}).", "R 1.252.50", 1.25),
+        (r"R ([\d.]+)", "R 1.5-2.5", 1.5),
+    ],
+)
+def test_a_pattern_reads_a_whole_number_or_fails(tmp_path, pattern, text, expected):
+    (tmp_path / "out").write_text(text)
+    found = Reading("out", pattern, None, "last").read(tmp_path)
+    assert expected in found if isinstance(expected, str) else found == expected
