@@ -4,7 +4,7 @@ import fcntl
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -140,7 +140,7 @@ def _stacked(values: list[Value]) -> Array:
 
 @contextmanager
 def open_kept(
-    simulators: Sequence[Declared], choice: Choice, is_trial: bool = False
+    simulators: Sequence[Declared], names: Collection[str], choice: Choice, is_trial: bool = False
 ) -> Iterator[dict[Declared, KeptRuns]]:
     """Waits for any other command that runs them. A trial neither waits nor changes anything."""
     with ExitStack() as stack:
@@ -154,7 +154,7 @@ def open_kept(
             ledger = ledgers[own.home]
             watch = Watch(ledger, own, was_killed=bool(pending_of(ledger, own)))
             recover(ledger, own)
-            watch.choose_version(choice)
+            watch.choose_version(choice, names)
             kept[own] = KeptRuns(watch, choice.retry_failed)
         yield kept
 

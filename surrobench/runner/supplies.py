@@ -43,7 +43,8 @@ def open_runs(
 ) -> Iterator[dict[Declared, KeptRuns]]:
     """With the runs that were given in tables, or stored by release 0.1.0."""
     default = Path("results", Path(origin.name).stem)
-    with open_kept(simulators, choice, is_trial) as opened:
+    names = [spec.label or spec.name for spec in config.functions]
+    with open_kept(simulators, names, choice, is_trial) as opened:
         for declared, kept in opened.items():
             carry_over(kept, config, [out or default, default, origin.folder / default], choice)
             for path in declared.spec.runs:

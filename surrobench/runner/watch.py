@@ -3,6 +3,7 @@
 import logging
 import os
 import time
+from collections.abc import Collection
 
 from surrobench.errors import InputError
 from surrobench.execution.tasks import Choice
@@ -18,6 +19,8 @@ COSTLY_SECONDS = 600  # Runs that took longer than this in all are never set asi
 LOOK_SECONDS = 1.0  # between looks at the files, while runs end faster than that
 CLOCK_SLACK = 0.02  # A file's time comes from a coarser clock.
 COPIED = "the list under `copy`"  # It is watched like a file.
+INPUTS = "the list of inputs"
+ORDER = "the order of the inputs"  # It matters to a simulator that takes them by position.
 
 
 class Watch:
@@ -41,24 +44,31 @@ class Watch:
         self.told: set[str] = set()
         self.latest_start = self.looked_at = 0.0
 
-    def choose_version(self, choice: Choice) -> None:
+    def choose_version(self, choice: Choice, names: Collection[str]) -> None:
+        """`names` are those of all the config's simulators."""
         if choice.reuse and choice.rerun:
             raise InputError("give --reuse or --rerun, not both")
         ledger, declared = self.ledger, self.declared
         kin = [version for version in self.versions() if not version.is_retired]
         same = next((version for version in kin if not self._changes(version)), None)
-        usable = (v for v in kin if v.inputs == [*declared.solver.inputs] and ledger.cost(v)[0])
-        last = next(iter(sorted(usable, key=lambda v: v.call != declared.call)), None)
+        inputs = [*declared.solver.inputs]
+        usable = [version for version in kin if ledger.cost(version)[0]]
+        usable.sort(key=lambda v: (v.call != declared.call, {*v.inputs} != {*inputs}))
+        last = next(iter(usable), None)
         if same and ledger.cost(same)[0]:
             same = self._after_asking_again(same, choice)
-        elif last and choice.reuse:
-            same = last
+        elif last and choice.reuse and {*last.inputs} == {*inputs}:
+            same = ledger.reorder(last, inputs)
         elif last and not same and not choice.is_looking:
             self._set_aside(last, choice)
+        elif not (self.versions() or choice.is_looking):
+            self._tell_of_strangers(names, choice)
         same = same or ledger.add_version(
             declared.solver.name, declared.call, declared.solver.inputs
         )
-        self.version = same._replace(call=declared.call, files=same.files | self.files)
+        self.version = same._replace(
+            name=declared.solver.name, call=declared.call, files=same.files | self.files
+        )
         if choice.reuse:
             self.version = self.version._replace(files=self.files)
         if self.version != same:
@@ -132,7 +142,10 @@ class Watch:
 
     def _changes(self, version: Version) -> list[str]:
         """A file that has appeared counts if it is asked for by name, and no kill left it there."""
+        inputs = [*self.declared.solver.inputs]
         changed = ["the command"] * (version.call != self.declared.call)
+        if version.inputs != inputs:
+            changed = [ORDER if {*version.inputs} == {*inputs} else INPUTS]
         for name in sorted(self.files.keys() | version.files.keys()):
             source = self.sources.get(name)
             if name in version.files:
@@ -159,17 +172,37 @@ class Watch:
         self.ledger.update(version._replace(is_retired=True))
         return None
 
+    def _tell_of_strangers(self, names: Collection[str], choice: Choice) -> None:
+        """A simulator with a new name and a new command may be an old one, or another config's."""
+        solver = self.declared.solver
+        for version in self.ledger.versions():
+            count, seconds = self.ledger.cost(version)
+            is_gone = not (version.is_retired or version.name in names)
+            if count and is_gone and {*version.inputs} == {*solver.inputs}:
+                what = (
+                    f"{solver.name}: the {_worth(count, seconds)} of {version.name} do not apply, "
+                    "since both name and command differ. If it is the same simulator, give it its "
+                    "old name for one command, with --reuse"
+                )
+                if seconds > COSTLY_SECONDS and not (choice.fresh or choice.rerun):
+                    raise InputError(f"{what}. If not, add --fresh")
+                log.warning("%s.", what)
+                return
+
     def _set_aside(self, version: Version, choice: Choice) -> None:
         changes, (count, seconds) = self._changes(version), self.ledger.cost(version)
         name, has = self.declared.solver.name, "has" if len(changes) == 1 else "have"
         what = f"{name}: {listed(changes)} {has} changed since it made {_worth(count, seconds)}"
-        is_sure = not {"the command", COPIED}.isdisjoint(changes) or any(
+        is_sure = not {"the command", COPIED, INPUTS}.isdisjoint(changes) or any(
             self.sources[name].is_sure for name in {*changes} - self.written if name in self.sources
         )
         if not (choice.fresh or choice.rerun or is_sure and seconds <= COSTLY_SECONDS):
+            if INPUTS in changes:
+                raise InputError(f"{what}, which no longer apply. Add --fresh to make new ones")
+            hint = ", as they do if it takes its inputs by name" * (changes == [ORDER])
             raise InputError(
-                f"{what}. If the results still hold, add --reuse. If not, add --fresh, which sets "
-                "them aside and makes new ones"
+                f"{what}. If the results still hold{hint}, add --reuse. If not, add --fresh, which "
+                "sets them aside and makes new ones"
             )
         log.warning("%s. They are set aside; `simulate --all-versions` prints them.", what)
 

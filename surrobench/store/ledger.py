@@ -83,9 +83,20 @@ class Ledger:
         return self.versions()[0]
 
     def update(self, version: Version) -> Version:
-        row = (version.call, json.dumps(version.files), version.is_retired, version.number)
-        self.db.execute("UPDATE versions SET call=?, files=?, is_retired=? WHERE number=?", row)
+        row = (json.dumps(version.name), version.call, json.dumps(version.files))
+        query = "UPDATE versions SET name=?, call=?, files=?, is_retired=? WHERE number=?"
+        self.db.execute(query, (*row, version.is_retired, version.number))
         return version
+
+    def reorder(self, version: Version, inputs: list[str]) -> Version:
+        """Puts the values of its points in the order of `inputs`."""
+        order = [version.inputs.index(name) for name in inputs]
+        for id, run in self.runs(version.number).items() if inputs != version.inputs else ():
+            point = json.dumps([run.point[at] for at in order])
+            self.db.execute("UPDATE runs SET point = ? WHERE id = ?", (point, id))
+        query = "UPDATE versions SET inputs = ? WHERE number = ?"
+        self.db.execute(query, (json.dumps(inputs), version.number))
+        return version._replace(inputs=inputs)
 
     def cost(self, version: Version) -> tuple[int, float]:
         """Its number of runs, and their seconds."""

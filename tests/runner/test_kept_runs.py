@@ -324,3 +324,23 @@ def test_a_header_is_matched_as_a_tables_is(tmp_path):
 
     assert given("Stress", "Mass")[["Stress", "Mass"]].tolist() == [-0.5, 0.5]
     assert "Sigma: it is not among the 2 values (mass, stress)" in given("Sigma", "Mass").reason
+
+
+def test_other_inputs_or_names_are_never_paid_for_unasked(tmp_path, monkeypatch):
+    def with_inputs(names, **options):
+        function = {"name": "y", "command": [*PYTHON, "sim.py"]} | options.pop("entry", {})
+        function["inputs"] = {name: [0, 9] for name in names}
+        config.write_text(yaml.safe_dump({"functions": function}, sort_keys=False))
+        return sb.simulate(config, pd.DataFrame({"a": [1, 2], "b": [2, 1], "c": 0}), **options)
+
+    monkeypatch.setattr(watch, "COSTLY_SECONDS", 0)
+    config = piped(tmp_path)
+    with_inputs("ab")
+    with pytest.raises(InputError, match="order of the inputs.*by name, add --reuse"):
+        with_inputs("ba")
+    assert with_inputs("ba", reuse=True).y.tolist() == with_inputs("ba").y.tolist() == [2, 4]
+    with pytest.raises(InputError, match="list of inputs.*no longer apply"):
+        with_inputs("abc")
+    with pytest.raises(InputError, match="of y do not apply"):
+        with_inputs("ab", entry={"name": "z", "command": [*PYTHON, "-B", "sim.py"]})
+    assert calls(tmp_path) == 2
