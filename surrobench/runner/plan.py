@@ -1,6 +1,7 @@
 """The grid of a config: its rows, and the keys under which their work is stored."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
@@ -47,6 +48,7 @@ class Plan:
     recipes: list[Recipe]
     entries: list[Entry]
     datasets: list["Dataset"]
+    failed_runs: Sequence[dict[str, Any]] = ()  # of its simulators, once their runs are made
 
     @property
     def source(self) -> Path | None:
@@ -67,6 +69,7 @@ class Plan:
     def _troubled_runs(self) -> dict[str, list[Any]]:
         """What the page says of the tables' own runs; nothing where all is well."""
         failed = [entry for one in self.datasets for entry in failures_for_page(one.attempts)]
+        failed += self.failed_runs
         wild = [sentence for one in self.datasets for sentence in one.wild]
         return {"failed_runs": failed, "wild_runs": wild} if failed or wild else {}
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,12 +15,15 @@ from surrobench.config.schema import Config
 from surrobench.designs import points_of
 from surrobench.errors import InputError
 from surrobench.execution.tasks import Choice
+from surrobench.inputs import Inputs
 from surrobench.limits import FEWEST_ROWS
 from surrobench.runner.batches import AllFail
 from surrobench.runner.engine import Engine
+from surrobench.runner.failures import failures_for_page
 from surrobench.runner.format1 import carry_over
 from surrobench.runner.kept import KeptRuns, open_kept
 from surrobench.runner.plan import Plan
+from surrobench.runs import Runs
 from surrobench.seeds import key_of
 from surrobench.simulators.declared import Declared
 from surrobench.simulators.lookup import Lookup
@@ -83,6 +87,18 @@ class Supply:
             raise InputError(self.trouble or f"too few runs succeeded: {max(reasons)}")
         return np.column_stack([X, y])
 
+    def failures(self, labels: dict[str, str]) -> list[dict[str, Any]]:
+        """For the page. `labels` are those of the problems, by their outputs."""
+        if not (self.designs and labels):
+            return []
+        kept, inputs = self.kept, self.kept.declared.inputs
+        X = np.unique(np.vstack([*self.designs.values()]), axis=0)
+        runs = kept.at(kept.points(X))
+        if self.trouble or len({*map(kept.is_ok, runs)}) < 2:  # If all failed, the cells say so.
+            return []
+        outputs = {labels[x]: y for x, y in kept.outputs(runs).items() if x in labels}
+        return failures_for_page(Runs.of(Inputs.of_columns(X, inputs, inputs.labels), X, outputs))
+
     def is_curve(self, output: str) -> bool:
         return self.kept.outputs(list(self.kept.by_point.values()))[output].ndim > 1
 
@@ -134,7 +150,13 @@ class Supplies:
                 problems.append(replace(problem, key=key))
         if not problems:
             raise InputError("no output is left to study")
-        return plan.on(problems) if self.all else plan
+        if not self.all:
+            return plan
+        failed = []
+        for supply in () if is_forecast else self.all.values():
+            own = (p for p in problems if self.of(p) is supply)
+            failed += supply.failures({p.simulator.output: p.label for p in own if p.simulator})
+        return replace(plan.on(problems), failed_runs=failed)
 
 
 @contextmanager

@@ -36,7 +36,7 @@ def regions(tables: Tables, _: dict[str, Look]) -> Iterator[Chart]:
         for outcome, X in points.items():
             moved = X + jitter * rng.uniform(-1, 1, X.shape)
             axes.plot(*moved.T, **LOOKS[outcome].points(label=outcome))
-        caption = "The table's runs, along the inputs that tell most about which of them fail."
+        caption = "The runs, along the inputs that tell most about which of them fail."
         caption += " Only a sample of each outcome is drawn." * entry["is_sample"]
         yield Chart(f"failed_runs-{number}", "Where the solver fails", caption, figure)
 
