@@ -168,7 +168,8 @@ class Watch:
                 f"{name} has not changed, and has {_worth(count, seconds)}. Add --reuse to keep "
                 "them and compute only the rest again, or --rerun to make them again"
             )
-        log.info("%s: set aside %s, as asked.", name, _worth(count, seconds))
+        would = "would " * self.ledger.is_trial
+        log.info("%s: %sset aside %s, as asked.", name, would, _worth(count, seconds))
         self.ledger.update(version._replace(is_retired=True))
         return None
 
@@ -204,7 +205,8 @@ class Watch:
                 f"{what}. If the results still hold{hint}, add --reuse. If not, add --fresh, which "
                 "sets them aside and makes new ones"
             )
-        log.warning("%s. They are set aside; `simulate --all-versions` prints them.", what)
+        are = "would be" if self.ledger.is_trial else "are"
+        log.warning("%s. They %s set aside; `simulate --all-versions` prints them.", what, are)
 
 
 def _worth(count: int, seconds: float) -> str:

@@ -75,6 +75,8 @@ def simulate(
         raise InputError("only one of the config and the table can come from standard input")
     if all_versions and table is not None:
         raise InputError("--all-versions lists the kept runs, and so takes no table")
+    if (fresh or rerun) and table is None:
+        raise InputError("--fresh and --rerun make a table's runs again, and so need a table")
     loaded, origin = load_config(config)
     simulator = _chosen(loaded, origin, function)
     if table is not None:
@@ -84,9 +86,7 @@ def simulate(
         if table is None:
             raise InputError(f"{simulator.name} costs nothing, so no runs are kept; give a table")
         return _beside(shown, _computed(simulator, X))
-    is_trial = (
-        dry_run or all_versions or table is None and not (retry_failed or reuse or fresh or rerun)
-    )
+    is_trial = dry_run or all_versions or table is None and not (retry_failed or reuse)
     choice = Choice(fresh, reuse, rerun, retry_failed, is_looking=all_versions)
     resources = Resources(jobs, scheduler, progress=progress)
     with open_runs([simulator.declared], loaded, origin, choice, is_trial) as opened:
@@ -94,6 +94,8 @@ def simulate(
         if all_versions:
             return _all_versions(kept, details)
         points = [r.point for r in kept.by_point.values()] if table is None else kept.points(X)
+        if table is not None:
+            _warn_outside(kept, X)
         if dry_run:
             new = counted(len(kept.missing(points)), "new run")
             log.info("%s: %s would be made.", simulator.name, new)
@@ -138,7 +140,15 @@ def _read(table: Table, encoding: str | None, as_typed: bool) -> tuple[pd.DataFr
     if as_typed and not isinstance(table, pd.DataFrame):
         return read_table_and_text(str(table), encoding)
     frame = table_of(table, encoding)
-    return frame, frame
+    return frame, frame.set_axis(table.index) if isinstance(table, pd.DataFrame) else frame
+
+
+def _warn_outside(kept: KeptRuns, X: Array) -> None:
+    inputs = kept.declared.inputs
+    is_outside = (inputs.bounds[:, 0] > X) | (inputs.bounds[:, 1] < X)
+    if new := kept.missing(kept.points(X[is_outside.any(axis=1)])):
+        names = listed(name for name, own in zip(inputs, is_outside.T, strict=True) if own.any())
+        log.warning("Outside the declared range of %s: %s.", names, counted(len(new), "new run"))
 
 
 def _computed(simulator: Simulator, X: Array) -> pd.DataFrame:
@@ -181,4 +191,5 @@ def _all_versions(kept: KeptRuns, details: bool) -> pd.DataFrame:
 
 def _beside(given: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
     """Earlier results give way, so that a printed table can be run again as it is."""
-    return pd.concat([given.drop(columns=results.columns, errors="ignore"), results], axis=1)
+    kept = given.drop(columns=results.columns, errors="ignore").reset_index(drop=True)
+    return pd.concat([kept, results], axis=1).set_axis(given.index)

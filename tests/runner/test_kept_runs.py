@@ -14,6 +14,7 @@ import yaml
 import surrobench as sb
 from surrobench.errors import Failure, InputError
 from surrobench.runner import pace, watch
+from surrobench.tables.audit.columns import choose_inputs
 from tests.commands import PROGRAM, lines_in, printed, surrobench, wait_until
 
 DATA = Path(__file__).parents[1] / "data" / "paid-runs"
@@ -346,3 +347,21 @@ def test_other_inputs_or_names_are_never_paid_for_unasked(tmp_path, monkeypatch)
     with pytest.raises(InputError, match="of y do not apply"):
         with_inputs("ab", entry={"name": "z", "command": [*PYTHON, "-B", "sim.py"]})
     assert calls(tmp_path) == 2
+
+
+def test_simulate_keeps_the_index_warns_of_ranges_and_sets_nothing_aside_idly(tmp_path, caplog):
+    caplog.set_level("INFO", "surrobench")
+    config, table = piped(tmp_path), pd.DataFrame({"a": [1, 200, 3]}, index=["p", "q", "p"])
+    runs = sb.simulate(config, table, jobs=1)
+    assert runs.y.equals(2.0 * table.a) and "range of a: 1 new run" in caplog.text
+    with pytest.raises(InputError, match="need a table"):
+        sb.simulate(config, fresh=True)
+    sb.simulate(config, table, fresh=True, dry_run=True)
+    assert "would set aside 3 runs" in caplog.text and len(sb.simulate(config)) == 3
+
+
+def test_the_details_of_runs_are_no_inputs(tmp_path):
+    runs = simulate(piped(tmp_path), 6, details=True).assign(a=[3, 1, 4, 1.5, 9, 2])
+    assert choose_inputs(runs, [*runs.drop(columns="y")], False, [], runs[["y"]].values).inputs == [
+        "a"
+    ]

@@ -26,6 +26,7 @@ from surrobench.tables.values import (
 
 FEW_LEVELS = 20
 MOST_LEVELS = 200
+DETAILS = ("status", "reason", "seconds", "folder", "output")  # of `simulate --details`
 MEASUREMENT = re.compile(r"[$€£]\s*-?\d[\d.,]*|[-+]?\d[\d.,]*(\s*[%°€]\w?|\s+[^\W\d][\w/^]{0,4})")
 CATEGORY_HINT = "; mend it or, if the column holds categories, name it as categorical"
 
@@ -55,8 +56,13 @@ def choose_inputs(
 ) -> Columns:
     """Sort the candidates. If the user `named` them, only constants are set aside."""
     aside, levels = {}, {}
+    details = [f"run_{name}" if f"run_{name}" in frame else name for name in DETAILS]
+    details = details if all(name in frame for name in details) else []
     for name in candidates:
         column = frame[name]
+        if not named and name in details:
+            aside[name] = "simulate's bookkeeping"
+            continue
         if not is_text(column) and name not in categorical:
             if column.isna().all() and not named:
                 aside[name] = "empty"
