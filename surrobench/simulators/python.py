@@ -41,7 +41,9 @@ class PythonFunction(Solver):
         try:
             columns = self._columns(points)
         except (Exception, SystemExit) as error:
-            return Ending(reason_for(error), 0.0)
+            is_misfit = isinstance(error, TypeError) and "argument" in str(error)
+            hint = f"; {self.code.attribute} is called with one (n, d) array, a row a point"
+            return Ending(reason_for(error) + hint * is_misfit, 0.0)
         return Ending("", 0.0, returned={name: own.tolist() for name, own in columns.items()})
 
     def collect(self, batch: Batch, folder: Path, ending: Ending | None) -> dict[int, Run]:

@@ -2,16 +2,28 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import jinja2
 import jinja2.meta
+import numpy as np
 
 from surrobench.errors import InputError, unknown
+from surrobench.simulators.formula import FUNCTIONS
 
 BY_NAME = "inputs"  # for names that are not identifiers: {{ inputs["gap (mm)"] }}
 MOST_DIGITS = 17
+
+
+def _in_a_deck(name: str, *arguments: float) -> float | str:
+    with np.errstate(all="raise", under="ignore"):
+        value: float | str = np.asarray(FUNCTIONS[name](*arguments)).item()
+    return int(value) if name in ("floor", "ceil") else value  # so that they can count cards
+
+
+# Without e, which would hide a misspelt E.
+MATHS = {name: partial(_in_a_deck, name) for name in FUNCTIONS} | {"pi": np.pi}
 
 
 def field(value: float | str, width: int) -> str:
@@ -49,7 +61,10 @@ class Template:
 
     def used(self, inputs: tuple[str, ...]) -> set[str]:
         try:
-            tree = _environment(self.text).parse(self.text)
+            environment = _environment(self.text)
+            for name in inputs:  # An input hides a function of its name.
+                environment.globals.pop(name, None)
+            tree = environment.parse(self.text)
             names = jinja2.meta.find_undeclared_variables(tree)
         except jinja2.TemplateSyntaxError as error:
             raise InputError(f"{self.name}, line {error.lineno}: {error.message}") from None
@@ -75,6 +90,7 @@ def _environment(text: str) -> jinja2.Environment:
         comment_end_string="#}}",
     )
     environment.filters["field"] = field
+    environment.globals |= MATHS
     return environment
 
 

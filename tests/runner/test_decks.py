@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import surrobench as sb
 from surrobench.errors import InputError
 from surrobench.simulators.readings import Reading
-from surrobench.simulators.templates import field
+from surrobench.simulators.templates import Template, field
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 NETLIST = """A low-pass filter
@@ -141,3 +141,11 @@ def test_a_pattern_reads_a_whole_number_or_fails(tmp_path, pattern, text, expect
     (tmp_path / "out").write_text(text)
     found = Reading("out", pattern, None, "last").read(tmp_path)
     assert expected in found if isinstance(expected, str) else found == expected
+
+
+def test_a_deck_has_the_functions_of_formulas():
+    deck = Template("deck", "{{ sqrt(a) | field(4) }} {{ ceil(pi) }} {{ exp }}")
+    assert deck.used(("a", "exp")) == {"a", "exp"}
+    assert deck.filled({"a": 2.25, "exp": 7}) == b" 1.5 4 7"
+    with pytest.raises(InputError, match="cannot fill in deck.*sqrt"):
+        deck.filled({"a": -1.0, "exp": 7})

@@ -365,3 +365,9 @@ def test_the_details_of_runs_are_no_inputs(tmp_path):
     assert choose_inputs(runs, [*runs.drop(columns="y")], False, [], runs[["y"]].values).inputs == [
         "a"
     ]
+
+
+def test_a_function_of_several_arguments_is_told_what_it_gets(tmp_path):
+    (tmp_path / "sim.py").write_text("def f(a, b): return a + b")
+    runs = simulate(declare(tmp_path, python="sim.py:f"), 1, details=True)
+    assert "one (n, d) array" in runs.reason[0]
