@@ -57,7 +57,12 @@ def recover(ledger: Ledger, declared: Declared) -> None:
         batch = Batch(*fields)
         runs = salvage(declared.solver, batch, ledger.folder / batch.name).runs
         if not ledger.holds(version, batch.name):
-            ledger.add(version, runs.values())
+            own = declared.solver.inputs
+            inputs = next((v.inputs for v in ledger.versions() if v.number == version), [*own])
+            order = [*map(own.index, inputs)]  # --reuse may have changed it.
+            points = ([run.point[at] for at in order] for run in runs.values())
+            pairs = zip(runs.values(), points, strict=True)
+            ledger.add(version, (run._replace(point=point) for run, point in pairs))
             ledger.commit()
         if not ledger.is_trial:
             _tidy(ledger, declared, batch, bool(runs))

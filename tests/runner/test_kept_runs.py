@@ -57,9 +57,9 @@ def test_a_programs_runs_are_cross_validated_and_shared_by_all_commands(tmp_path
     assert sb.forecast(config, tmp_path / "one")["calls of y"] == "at most 20 points"
     assert not (tmp_path / "sim" / "surrobench-runs").exists()
     for out, options in (("one", {}), ("two", {}), ("one", {"fresh": True, "reuse": True})):
-        runs = sb.run(config, tmp_path / out, 1, **options)["runs"]
+        runs = sb.run(config, tmp_path / out, 1, page=out == "two", **options)["runs"]
         assert runs.nrmse[0] < 1e-9 and runs.message[0] == "2 of the 20 runs failed"
-    page = (tmp_path / "one" / "report.html").read_text()
+    page = (tmp_path / "two" / "report.html").read_text()
     assert "2 of 20" in page and "No cell failed" not in page
     piped(tmp_path / "sim", value="'nan' if a < 10 else 2 * a", inputs={"a": [-5, 500]})
     kept = sb.simulate(config)
