@@ -83,9 +83,9 @@ class Solver:
     def values(self, run: Run) -> list[Value]:
         """One for each output: by name or, if no name speaks against it, by order."""
         results = run.results
-        keys = _keys_for(self.outputs, tuple(results))
-        if all(key in results for key in keys):
-            return [results[key] for key in keys]
+        keys = _keys_for(self.outputs, own := tuple(results))
+        if keys == own:
+            return list(results.values())
         gave = f"{counted(len(results), 'value')} ({listed(results)})"
         return [results.get(key, f"it is not among the {gave}") for key in keys]
 
