@@ -1,6 +1,6 @@
 """Inputs that depend on each other, so that they cannot be varied one at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -23,6 +23,7 @@ CORRELATED = 0.5  # At this, the variance of a + b is half as much again as Sobo
 CHANCE_OF_A_FALSE_CORRELATION = 1e-3  # for one table
 ROWS_OF_A_SHORT_DESIGN = 5  # for each input; with fewer, a Sobol sequence has correlated columns
 FEW_LEVELS = 10
+FEWEST_RUNS = 7  # Fewer sets of values are a list to choose from, as of materials.
 
 
 def find_copies(X: Array, categorical: Sequence[int]) -> dict[int, int]:
@@ -41,15 +42,36 @@ def find_copies(X: Array, categorical: Sequence[int]) -> dict[int, int]:
 def dependent_sets(X: Array, categorical: Sequence[int]) -> list[list[int]]:
     """Sets of columns that are correlated, tied by a relation, or come in few combinations."""
     sample = np.unique(X[sample_rows(len(X), 3000)], axis=0)
-    numeric = np.array([at for at in range(X.shape[1]) if at not in categorical], dtype=int)
-    links = _lookup_links(sample)
-    if len(numeric) > 1:
-        few = sample[sample_rows(len(sample))][:, numeric]
-        related = _linear_links(few) | _smooth_links(few) | _correlated_links(few)
-        links[np.ix_(numeric, numeric)] |= related
+    is_numeric = ~np.isin(np.arange(X.shape[1]), categorical)
+    links = _links(sample, is_numeric)
+    for fixed in _fixed_in_runs(sample, is_numeric & links.any(axis=1)):
+        # The rows of one run are one witness.
+        found = _links(np.unique(sample[:, fixed], axis=0), is_numeric[fixed])
+        if not (found & ~np.eye(len(found), dtype=bool)).any():
+            links[np.ix_(fixed & is_numeric, fixed)] = False
     labels = connected_components(links, directed=False)[1]
     shared = np.flatnonzero(np.bincount(labels) > 1)
     return [np.flatnonzero(labels == label).tolist() for label in shared]
+
+
+def _links(X: Array, is_numeric: Array) -> Array:
+    links = _lookup_links(X)
+    if is_numeric.sum() > 1:
+        few = X[sample_rows(len(X))][:, is_numeric]
+        related = _linear_links(few) | _smooth_links(few) | _correlated_links(few)
+        links[np.ix_(is_numeric, is_numeric)] |= related
+    return links
+
+
+def _fixed_in_runs(X: Array, is_linked: Array) -> Iterator[Array]:
+    """Masks of the columns that stay as they are for as long as a linked one does."""
+    seen = np.zeros(X.shape[1], dtype=bool)
+    for column in (at for at in np.flatnonzero(is_linked) if not seen[at]):
+        _, first, codes = np.unique(X[:, column], return_index=True, return_inverse=True)
+        if FEWEST_RUNS <= len(first) < len(X):
+            fixed = (X[first[codes]] == X).all(axis=0)
+            seen |= fixed
+            yield fixed
 
 
 def _lookup_links(X: Array) -> Array:
