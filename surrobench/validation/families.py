@@ -14,15 +14,16 @@ from scipy.spatial.distance import cdist
 
 from surrobench.arrays import Array
 from surrobench.runs import Runs
-from surrobench.validation.labels import labels_of, refined, some_rows
+from surrobench.validation.labels import codes_of, labels_of, refined, some_rows
 from surrobench.validation.neighbourhoods import lie_on_a_curve, neighbourhoods
-from surrobench.validation.shared_values import sharings
+from surrobench.validation.shared_values import COARSE_LEVELS, coarse_inputs, sharings
 from surrobench.validation.twins import on_unit_cube, twins_of
 from surrobench.wording import listed
 
 ONE_CURVE = "stretches of one curve"
 JUDGED_ROWS = 600
 JUDGES_LENGTH, JUDGES_NUGGET = 0.5, 1e-6
+ROUGH = 0.01  # the share of the variance that parabolas along an input leave
 
 
 class Families(NamedTuple):
@@ -55,8 +56,22 @@ def _groupings(runs: Runs) -> Iterator[Families]:
                 labels,
                 f"equal in {listed(names[columns])}" if columns else "rows that share values",
             )
+    for at in coarse_inputs(X):
+        if is_shared or _is_rough(X, runs.y, at):
+            is_shared = True
+            yield Families(codes_of(X[:, at]), f"equal in {names[at]}")
     if not is_shared and (near := neighbourhoods(X)) is not None:
         yield Families(near, ONE_CURVE if lie_on_a_curve(X) else "close neighbours")
+
+
+def _is_rough(X: Array, y: Array, column: int) -> bool:
+    """Whether a grid that is no small factorial may hide something between this input's levels."""
+    if min(len(np.unique(values)) for values in X.T) < COARSE_LEVELS:
+        return False
+    powers, lines = np.vander(codes_of(X[:, column]), 3), labels_of(np.delete(X, column, axis=1))
+    members = (lines == line for line in some_rows(lines.max() + 1, JUDGED_ROWS))
+    left = [y[f] - powers[f] @ np.linalg.lstsq(powers[f], y[f])[0] for f in members]
+    return bool(np.concatenate(left).var() > ROUGH * y.var())
 
 
 def _hardest(found: list[Families], runs: Runs) -> Families:

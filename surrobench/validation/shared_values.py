@@ -23,6 +23,8 @@ KINSHIP_OF_TWO, KINSHIP_OF_MORE = 0.7, 0.3
 SMALLEST_FAMILY = 2  # rows, on average
 MOVING_ONE = 0.8  # of the rows; the rest are the design itself, and checks
 MANY_LEVELS = 7  # Fewer even steps are settings to choose from, as in a small factorial.
+COARSE_LEVELS = 5  # From here up, the other levels can show what lies at one.
+FILLED = 0.75  # of a grid; its other runs may have failed
 
 
 class Sharing(NamedTuple):
@@ -55,6 +57,23 @@ def sharings(X: Array) -> Iterator[Sharing]:
             yield Sharing(labels, columns)
     if blocks is not None:
         yield Sharing(blocks, [])
+    yield from _three_runs(X, levels)
+
+
+def coarse_inputs(X: Array) -> list[int]:
+    """Those of a grid that have few levels, yet more than a small factorial gives them."""
+    counts = np.array([len(np.unique(column)) for column in X.T])
+    is_a_grid = len(counts) > 1 and np.log(counts).sum() <= np.log(len(X) / FILLED)
+    return np.flatnonzero(is_a_grid & (counts >= COARSE_LEVELS) & (counts < MANY_LEVELS)).tolist()
+
+
+def _three_runs(X: Array, levels: dict[int, Array]) -> Iterator[Sharing]:
+    """Little is left when one is held out, but their rows say nothing of a fourth run."""
+    fixed = sorted(at for at, values in levels.items() if len(values) <= 3)
+    if len(fixed) == X.shape[1] - 1 and (labels := labels_of(X[:, fixed])).max() == 2:
+        steps = len(np.unique(np.delete(X, fixed, axis=1)))
+        if steps >= MANY_LEVELS and (fixed[1:] or len(X) >= FILLED * 3 * steps):
+            yield Sharing(labels, fixed)
 
 
 def _arms(X: Array) -> Array | None:
