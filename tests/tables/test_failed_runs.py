@@ -79,6 +79,15 @@ def test_a_wild_run_is_named(runs, value):
     assert f"y1 is {value} on line 7" in audit(runs).wild[0]
 
 
+@pytest.mark.parametrize("count", [4, 8])
+def test_several_wild_runs_are_named_but_not_the_far_side_of_a_jump(runs, count):
+    is_moved = runs.index < count
+    assert not audit(runs.assign(y1=runs["y1"] + 100 * is_moved)).wild
+    runs.loc[is_moved, "y1"] = [3.7e5, 8123, 91234, 5.1e7, 4.4e4, 2.2e6, 9731, 6.1e5][:count]
+    others = runs["y1"][count:]
+    assert f"from {others.min():.4g} to {others.max():.4g} elsewhere" in audit(runs).wild[0]
+
+
 @pytest.mark.parametrize("before", [[], ["--ignore", "note", "--"]])
 def test_the_suggested_command_runs(tmp_path, before):
     frame = pd.read_csv(FILES / "input_after_outputs.csv").rename(columns={"force": "-F (it's N)"})

@@ -6,9 +6,10 @@ from surrobench.arrays import Array
 from surrobench.tables.audit.fits import Regressions, sample_rows
 
 FEWEST_LEVELS = 10
-MOST_WILD = 3
+FEW_WILD, MOST_WILD, MOST_SHARE = 3, 12, 0.25
 TAIL = 20  # the values that show how heavy the tail is
 APART = 2  # times as far from the median as the next run
+FAR_APART = 30  # for more than a few runs, which may else be the far side of a jump
 CHANCE_OF_A_FALSE_ALARM = 5e-4
 CHANCE_FOR_A_MISFIT = 0.1  # enough, if the inputs too say that the run is ordinary
 MISFIT = 3  # standard deviations of the residuals
@@ -24,16 +25,18 @@ def find_wild(X: Array, y: Array, categorical: list[int]) -> Array:
     if len(values) < FEWEST_LEVELS:
         return np.array([], dtype=int)
     middle = np.median(values)
-    tail = np.sort(np.abs(values - middle))[::-1][: min(TAIL, len(values) // 2) + MOST_WILD]
-    steps = -np.diff(np.log(tail))
-    for count in range(min(MOST_WILD, len(values) // FEWEST_LEVELS), 0, -1):
-        if steps[count - 1] < np.log(APART):
+    distances = np.sort(np.abs(values - middle))[::-1]
+    few = min(FEW_WILD, len(values) // FEWEST_LEVELS)
+    for count in range(min(MOST_WILD, int(MOST_SHARE * len(values))), 0, -1):
+        tail = distances[: min(TAIL, len(values) // 2) + max(count, FEW_WILD)]
+        steps = -np.diff(np.log(tail))
+        if steps[count - 1] < np.log(APART if count <= few else FAR_APART):
             continue
         rest = steps[count:] * np.arange(1, len(steps) - count + 1)
         chance = (1 + steps[count - 1] / max(rest.sum(), 1e-12)) ** -len(rest)
         rows = np.flatnonzero(np.abs(y - middle) >= tail[count - 1])
         if chance < CHANCE_OF_A_FALSE_ALARM or (
-            chance < CHANCE_FOR_A_MISFIT and _are_misfits(X, y, categorical, rows)
+            count <= few and chance < CHANCE_FOR_A_MISFIT and _are_misfits(X, y, categorical, rows)
         ):
             return rows
     return np.array([], dtype=int)
