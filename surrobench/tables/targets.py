@@ -33,7 +33,9 @@ def read_targets(
     marks = [_marks_of(target, targets, failed) for target in targets]
     Y = np.column_stack([_numbers(frame, *pair) for pair in zip(names, marks, strict=True)])
     known = Y if beside is None else np.vstack([Y, beside])
-    codes = [[] if NO_CODE in own else find_codes(y) for own, y in zip(marks, known.T, strict=True)]
+    X = frame.drop(columns=names).select_dtypes("number").to_numpy(float, na_value=np.nan)
+    pairs = zip(marks, known.T, strict=True)
+    codes = [[] if NO_CODE in own else find_codes(y, X) for own, y in pairs]
     _refuse_codes(frame, names, Y, codes)
     sets: dict[str, list[str]] = {}
     for name, y in zip(names, Y.T, strict=True):

@@ -49,6 +49,15 @@ def test_floors_steps_and_tails_are_data(runs, kind):
     assert len(dataset.runs) == 60 and not dataset.wild
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_zeros_under_a_wide_output_are_codes_unless_it_falls_towards_them(runs, seed):
+    runs[["a", "b", "c"]] = np.random.default_rng(seed).random((60, 3))
+    y = 20 + 100 * runs["a"] + 80 * runs["b"]
+    for failed in (runs["c"] > 0.8, runs.index < 10):
+        assert "--failed 0" in str(audit(runs.assign(y1=y.mask(failed, 0))))
+    assert len(audit(runs.assign(y1=np.maximum(0, y - 80))).runs) == 60
+
+
 def test_a_word_and_a_second_code(runs):
     runs = runs.astype({"y1": object})
     runs.loc[[3, 4, 5], "y1"] = "Diverged", -9999, -9999
