@@ -13,6 +13,7 @@ from surrobench.tables.audit.fits import (
     sample_rows,
     unevenness,
 )
+from surrobench.tables.audit.power_laws import find_power_laws
 from surrobench.tables.audit.roles import RELATED, Roles, sources_of
 
 DETERMINED = 0.15  # the most that a fit on the other columns may leave unexplained
@@ -38,7 +39,10 @@ def find_outputs(
     free = [at for at in range(count) if at not in categorical and not stratified[at]]
     is_reversed = target_places.mean() < np.median(places) and target_places.min() < places.min()
     lateness = -places if is_reversed else places
+    laws, unsure, factors = find_power_laws(sample, np.isin(range(count), free) & ~few, lateness)
+    free = [at for at in free if at not in laws | unsure]
     roles = Roles(Regressions(sample, categorical), free, np.where(few, 0, spread), lateness)
+    roles.inputs -= laws | unsure
     fits = roles.sort()
 
     def is_beyond(column: int, outputs: Array) -> bool:
@@ -59,23 +63,23 @@ def find_outputs(
         is_telling = unexplained <= DETERMINED and _goes_with(sample[:, column], Y[rows])
         return is_telling or _is_idle(X, Y, column)
 
-    clear = [column for column in fits if is_clear(column)]
+    clear = [*laws, *filter(is_clear, fits)]
     if not clear:
-        return [], []
+        return [], sorted(unsure)
     outputs = np.r_[target_places, places[clear]]
     suspects = [column for column in fits if not few[column] or is_beyond(column, outputs)]
-    outputs = np.r_[target_places, places[suspects]]
+    outputs = np.r_[target_places, places[[*suspects, *laws]]]
     block = _block_of_outputs(outputs, np.r_[target_places, places])
     is_pure = len(outputs) >= max(PURE_BLOCK, 2 / 3 * len(block))
     needed = {source for column in suspects for source in sources_of(fits[column])}
-    sure, doubtful = set(), set()
+    sure, doubtful = set(laws), unsure
     for column in suspects:
         rivals = roles.rivals(column)
         if not rivals or (places[column] in block and not np.isin(places[rivals], block).any()):
             sure.add(column)
         else:
             doubtful |= {column, *rivals}
-    for column in set(free) - {*suspects}:
+    for column in set(free) - {*suspects} - factors:
         if places[column] in block and spread[column] > 1 and not few[column]:
             if is_pure or _is_idle(X, Y, column):
                 sure.add(column)
