@@ -7,6 +7,7 @@ from surrobench.arrays import Array
 from surrobench.runs import Runs
 
 SAMPLED_RUNS = 500
+FAR = 4  # times the runs' spacing; the corners of a Latin hypercube are seldom so far
 
 
 def nearest_run(runs: Runs, points: Array) -> Array:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from surrobench.errors import InputError
 from surrobench.execution.tasks import Fetch, Shared, Task
@@ -12,12 +12,14 @@ from surrobench.runner.engine import Engine
 from surrobench.runner.plan import Entry, Plan
 from surrobench.runner.supplies import Supplies
 from surrobench.seeds import key_of
-from surrobench.simulators.declared import Declared
 from surrobench.store.database import REDRAWABLE, Store
 from surrobench.store.ledger import Point
 from surrobench.studies import studies_of, study, with_truth
 from surrobench.studies.problem import Problem
 from surrobench.studies.samples import SLOW_DESIGNS, Sample, draw
+
+if TYPE_CHECKING:
+    from surrobench.simulators.declared import Declared
 
 CONFIG, CACHE = Shared("config"), Shared("cache")
 
@@ -61,7 +63,7 @@ class Work:
             pass
         return {key: both for key, both in self.stored.items() if not self.store.has_sample(key)}
 
-    def most_calls(self, declared: Declared) -> int:
+    def most_calls(self, declared: "Declared") -> int:
         """An upper bound on the points at which this run evaluates the user's function."""
         supply = self.supplies.all[declared]
         calls = len(supply.kept.missing(supply.points))

@@ -16,7 +16,7 @@ from surrobench.runner.engine import open_engine
 from surrobench.runner.given import points_in
 from surrobench.runner.kept import KeptRuns
 from surrobench.runner.resolve import simulators_of
-from surrobench.runner.supplies import open_runs
+from surrobench.runner.supply import open_runs
 from surrobench.simulators import Simulator
 from surrobench.store.ledger import Run, point_key
 from surrobench.tables.frames import table_of

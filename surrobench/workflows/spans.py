@@ -10,7 +10,7 @@ import pandas as pd
 
 from surrobench.analysis.blackbox import Blackbox, Named, in_order
 from surrobench.analysis.concepts import check_effect_is_known, uncertain_in, with_bounds
-from surrobench.analysis.distances import nearest_run, usual_spacing
+from surrobench.analysis.distances import FAR, nearest_run, usual_spacing
 from surrobench.analysis.intervals import span_intervals
 from surrobench.analysis.spans import extremes_of, find_extremes, optimizer_named
 from surrobench.arrays import Array
@@ -49,7 +49,6 @@ from surrobench.workflows.success import COLUMN, least_success, warn_of_failure
 log = logging.getLogger("surrobench")
 
 MANY_CONCEPTS = 2000
-FAR = 4  # times the runs' spacing; the corners of a Latin hypercube are seldom so far
 
 Variation = dict[str, Variable | None]
 
