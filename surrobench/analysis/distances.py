@@ -17,6 +17,15 @@ def nearest_run(runs: Runs, points: Array) -> Array:
     return KDTree(_coordinates(runs, runs.X)).query(_coordinates(runs, points))[0]
 
 
+def is_far(runs: Runs, points: Array) -> Array:
+    """Which points lie more than FAR spacings from every run."""
+    tree, places = KDTree(_coordinates(runs, runs.X)), _coordinates(runs, points)
+    reach = FAR * usual_spacing(runs)
+    far = tree.query(places, eps=FAR)[0] > reach  # A rough search clears nearly all, and quickly.
+    far[far] = tree.query(places[far])[0] > reach
+    return np.asarray(far)
+
+
 def usual_spacing(runs: Runs) -> float:
     """The median distance from a run to the nearest other one."""
     distinct = np.unique(_coordinates(runs, runs.X), axis=0)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from surrobench.analysis.deviation import for_new_families
+from surrobench.analysis.distances import is_far
 from surrobench.arrays import Array
 from surrobench.errors import Failure, InputError
 from surrobench.execution.tasks import Progress, Resources, Shared, Task
@@ -25,6 +26,7 @@ from surrobench.tables.frames import table_of
 from surrobench.tables.reader import read_table_and_text
 from surrobench.tables.values import encode_inputs
 from surrobench.validation.cross_validation import predictions
+from surrobench.wording import counted
 from surrobench.workflows.new_points import beside, changed_constants, warn_of_extrapolation
 from surrobench.workflows.options import (
     FilePath,
@@ -134,7 +136,19 @@ def predict(
     result = beside(shown, pd.DataFrame(added | {"extrapolation": outside}))
     warn_of_extrapolation(result)
     warn_of_failure(added, "row")
+    _warn_of_gaps(models, {target: X[outside == 0] for target, X in seen.items()})
     return result.set_axis(table.index) if isinstance(table, pd.DataFrame) else result
+
+
+def _warn_of_gaps(models: Models, inside: Mapping[str, Array]) -> None:
+    """`extrapolation` knows each input's range alone, not the holes between the runs."""
+    far = [is_far(m.runs_, inside[target]) for target, m in models.items() if m.runs_]
+    if count := int(np.any(far, axis=0).sum()):
+        log.warning(
+            "%s within the training range but far from every run. Run such points before you "
+            "rely on them.",
+            counted(count, "row") + (" is" if count == 1 else " are"),
+        )
 
 
 def _points(model: Surrogate, frame: pd.DataFrame) -> Array:

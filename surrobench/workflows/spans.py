@@ -44,7 +44,7 @@ from surrobench.workflows.sources import (
     is_one_model,
     open_source,
 )
-from surrobench.workflows.success import COLUMN, least_success, warn_of_failure
+from surrobench.workflows.success import COLUMN, least_success, remark_on_narrowed, warn_of_failure
 
 log = logging.getLogger("surrobench")
 
@@ -128,6 +128,8 @@ def spans(
     warn_of_failure(table if failures else {}, "span")
     for answered, found in answers:
         _warn_of_distance(answered.fit, found)
+        if own := failures.get(answered.fit.runs.target):
+            remark_on_narrowed(own, answered.fit.runs, (x for x in varied if not varied[x]))
     return table
 
 

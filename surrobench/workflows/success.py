@@ -1,7 +1,7 @@
 """The column `success_probability`, for rows to predict and for concepts."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from surrobench.analysis.spans import Optimizer, extremes_of
 from surrobench.arrays import Array
 from surrobench.models.success import Failures, jointly
+from surrobench.runs import Runs
 from surrobench.search.landscape import Uncertain
 from surrobench.tables.values import encode_inputs
 from surrobench.wording import counted
@@ -17,6 +18,7 @@ from surrobench.workflows.sources import Models
 log = logging.getLogger("surrobench")
 
 COLUMN = "success_probability"
+NOTABLY_NARROWER = 0.95  # Failures at random trim a range by less.
 
 
 def success_columns(models: Models, frame: pd.DataFrame) -> dict[str, Array]:
@@ -43,6 +45,20 @@ def least_success(
     if failures.classifier.is_constant:
         return failures.classifier.predict(concepts)
     return extremes_of(failures.classifier.predict, concepts, uncertain, search).minimum
+
+
+def remark_on_narrowed(failures: Failures, runs: Runs, names: Iterable[str]) -> None:
+    """An input's default range is that of the good runs, which leaves out an end that fails."""
+    for name in (name for name in names if name not in failures.inputs.labels):
+        good = runs.X[:, runs.inputs.index(name)]
+        tried = np.r_[good, failures.X[:, failures.inputs.index(name)]]
+        low, high = np.nanmin(tried), np.nanmax(tried)
+        if np.ptp(good) < NOTABLY_NARROWER * (high - low):
+            log.warning(
+                "%s varies over %g to %g, where runs gave %s; all beyond failed. "
+                "-u %s=%g:%g covers those too.",
+                *(name, good.min(), good.max(), runs.target, name, low, high),
+            )
 
 
 def warn_of_failure(table: Mapping[str, Array] | pd.DataFrame, noun: str) -> None:
