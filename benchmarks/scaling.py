@@ -76,6 +76,6 @@ def commands() -> None:
 
 
 if __name__ == "__main__":
-    os.environ.update(ONE_THREAD)
+    os.environ.update(ONE_THREAD, SURROBENCH_CACHE_MB="0")  # or later commands reuse the fits
     for part in sys.argv[1:] or ["models", "commands"]:
         {"models": models, "commands": commands}[part]()
