@@ -1,5 +1,6 @@
 """The command line: parse, call, print. Each command imports what it needs when it runs."""
 
+import gc
 import os
 import signal
 import sys
@@ -32,7 +33,9 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
     os.environ.update(ONE_THREAD)  # before NumPy loads, so that workers can be forked
-    sys.exit(exit_status(sys.argv[1:]))
+    status = exit_status(sys.argv[1:])
+    gc.freeze()  # or Python searches every imported object for garbage on its way out
+    sys.exit(status)
 
 
 def exit_status(words: list[str]) -> int:

@@ -13,7 +13,6 @@ from surrobench.execution.tasks import Choice
 from surrobench.runner.engine import Engine
 from surrobench.runner.plan import Plan
 from surrobench.seeds import key_of
-from surrobench.store.ledger import point_key
 from surrobench.studies.problem import Problem
 
 if TYPE_CHECKING:  # A study of built-in functions starts sooner without them.
@@ -39,9 +38,7 @@ class Supplies:
 
     def make(self, engine: Engine) -> None:
         for supply in self.all.values():
-            supply.make(points := supply.points, engine)
-            distinct = {point_key(point): point for point in points}.values()
-            supply.kept.tell_failures(supply.kept.at(distinct))
+            supply.make_designs(engine)
 
     def settled(self, plan: Plan, is_forecast: bool = False) -> Plan:
         """Without curves, and under keys that follow the runs."""

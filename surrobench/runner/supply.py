@@ -72,6 +72,11 @@ class Supply:
             self.trouble = str(error)
             log.warning("%s", error)
 
+    def make_designs(self, engine: Engine) -> None:
+        self.make(points := self.points, engine)
+        distinct = {point_key(point): point for point in points}.values()
+        self.kept.tell_failures(self.kept.at(distinct))
+
     def drawn(self, sample: Sample, output: str) -> Array:
         """As `draw` gives it, with NaN for the runs that failed."""
         X, kept = self.designs[sample], self.kept

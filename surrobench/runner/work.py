@@ -13,13 +13,13 @@ from surrobench.runner.plan import Entry, Plan
 from surrobench.runner.supplies import Supplies
 from surrobench.seeds import key_of
 from surrobench.store.database import REDRAWABLE, Store
-from surrobench.store.ledger import Point
 from surrobench.studies import studies_of, study, with_truth
 from surrobench.studies.problem import Problem
 from surrobench.studies.samples import SLOW_DESIGNS, Sample, draw
 
 if TYPE_CHECKING:
     from surrobench.simulators.declared import Declared
+    from surrobench.store.ledger import Point
 
 CONFIG, CACHE = Shared("config"), Shared("cache")
 
