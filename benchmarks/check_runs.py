@@ -33,7 +33,6 @@ COMMAND = [sys.executable, "-m", "surrobench", "simulate", "c.yaml", "t.csv", "-
 def prepare(folder: Path, entry: str, points: int = POINTS, pause: float = 0.1) -> Path:
     folder.mkdir()
     log = folder / "calls.txt"
-    log.touch()
     step = f"sleep {pause}; " * bool(pause) + f"echo $a; echo $a >> {log}"
     (folder / "deck").write_text("a={{ a }}; " + step)
     (folder / "piped.sh").write_text(f"read a; while read a; do {step}; done")
@@ -52,7 +51,8 @@ def start(folder: Path, *words: str) -> subprocess.Popen[bytes]:
 
 
 def calls(folder: Path) -> int:
-    return len((folder / "calls.txt").read_text().split())
+    log = folder / "calls.txt"
+    return len(log.read_text().split()) if log.exists() else 0
 
 
 def await_calls(folder: Path, driver: subprocess.Popen[bytes], more: int) -> None:
