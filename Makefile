@@ -6,7 +6,9 @@ BIN := .venv/bin
 run: .venv/installed-run
 	$(BIN)/surrobench run configs/quickstart.yaml
 
+# Tests start the program many times, and Python may be set never to cache its bytecode.
 test: .venv/installed-test
+	$(BIN)/python -m compileall -q surrobench
 	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/installed-test
