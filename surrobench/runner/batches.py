@@ -25,6 +25,7 @@ from surrobench.simulators.piped import form_of
 from surrobench.simulators.printed import printed_in
 from surrobench.simulators.solver import LEAST_FREE_BYTES, Batch, Harvest, attempt, prepare, salvage
 from surrobench.store.ledger import Ledger, Point, Run, point_key
+from surrobench.store.sqlite_file import DISK_FULL
 
 log = logging.getLogger("surrobench")
 
@@ -33,7 +34,6 @@ FIRST_FEW_IF_PROVEN = 20  # for a simulator that has worked before, and may be i
 RESERVE, RESERVE_BYTES = ".reserve", 500_000  # given up when the disk is full, to store results
 # How a script fails whose np.loadtxt has made a table of one row into a vector.
 NEEDS_TWO_ROWS = re.compile(r"^[\w.]*(Index|Axis|Type)Error", re.MULTILINE)
-DISK_FULL = "If the disk is full, free some space and run again; finished runs are kept"
 
 
 class AllFail(Failure):
@@ -239,4 +239,6 @@ class Batches:
             )
 
     def _unwritable(self, cause: str | None) -> InputError:
-        return InputError(f"cannot write in {self.ledger.folder}: {cause}. {DISK_FULL}")
+        return InputError(
+            f"cannot write in {self.ledger.folder}: {cause}. {DISK_FULL.format('runs')}"
+        )

@@ -12,15 +12,16 @@ from typing import Any
 import numpy as np
 
 from surrobench.arrays import Array
-from surrobench.errors import InputError
+from surrobench.store.sqlite_file import Format, connect
 
 FILE_NAME = "store.sqlite"
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"SRBN")
 COMMIT_SECONDS = 0.2
-REDRAWABLE = (
-    "free "  # starts the key of a sample that cost nothing. Release 0.1.0 stored paid ones too.
-)
+BUSY_SECONDS = 30  # for which another command may hold the file
+# Starts the key of a sample that cost nothing. Release 0.1.0 stored paid ones too.
+REDRAWABLE = "free "
+
 # The default rollback journal, since a write-ahead log does not work on network file systems.
 SCHEMA = f"""
 BEGIN;
@@ -31,6 +32,7 @@ PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+FORMAT = Format(SCHEMA, APPLICATION_ID, FORMAT_VERSION, "cells", "move it away to start again")
 
 
 class Store:
@@ -93,39 +95,11 @@ class Store:
 @contextmanager
 def open_store(path: Path | None) -> Iterator[Store]:
     """Creates the file if need be. With no path, gives an empty store in memory."""
-    connection = None
-    try:
-        connection = sqlite3.connect(path or ":memory:", timeout=30)
-        check_format(connection, path, SCHEMA, APPLICATION_ID, FORMAT_VERSION)
+    with connect(path, FORMAT, BUSY_SECONDS) as connection:
         try:
             yield Store(connection)
         finally:
             connection.commit()
-    except sqlite3.OperationalError as error:
-        raise InputError(
-            f"cannot write {path}: {error}. If the disk is full, free some space and run again; "
-            "finished cells are kept"
-        ) from None
-    except sqlite3.DatabaseError as error:
-        raise InputError(f"{path} is damaged ({error}); move it away to start again") from None
-    finally:
-        if connection:
-            connection.close()
-
-
-def check_format(
-    connection: sqlite3.Connection, path: Path | None, schema: str, application: int, newest: int
-) -> None:
-    if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
-        connection.executescript(schema)
-    if connection.execute("PRAGMA application_id").fetchone()[0] != application:
-        raise InputError(f"{path} was not written by surrobench; choose another folder")
-    (found,) = connection.execute("PRAGMA user_version").fetchone()
-    if found > newest:
-        raise InputError(
-            f"{path} has format version {found}, and this surrobench reads up to {newest}; "
-            "upgrade to a newer one"
-        )
 
 
 def _lists_to_arrays(values: dict[str, Any]) -> dict[str, Any]:

@@ -4,12 +4,11 @@ import json
 import sqlite3
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from surrobench.errors import InputError
-from surrobench.store.database import check_format
+from surrobench.store.sqlite_file import Format, connect
 
 FOLDER_NAME = "surrobench-runs"
 FILE_NAME = "runs.sqlite"
@@ -32,6 +31,7 @@ PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+FORMAT = Format(SCHEMA, APPLICATION_ID, FORMAT_VERSION, "runs", "restore it, or move it away")
 
 Point = Sequence[float | str]  # as users write it: a category is its label
 Value = float | list[float] | str  # a number, a curve, or why there is neither
@@ -151,17 +151,8 @@ class Ledger:
 def open_ledger(folder: Path, is_trial: bool = False) -> Iterator[Ledger]:
     """A trial leaves everything as it was."""
     path = folder / FILE_NAME
-    try:
-        place = ":memory:" if is_trial and not path.exists() else path
-        with closing(sqlite3.connect(place, timeout=BUSY_SECONDS)) as connection:
-            check_format(connection, path, SCHEMA, APPLICATION_ID, FORMAT_VERSION)
-            # Making and deleting the journal for each run would take longer than writing it.
-            connection.execute("PRAGMA journal_mode = PERSIST")
-            yield Ledger(connection, folder, is_trial)
-    except sqlite3.OperationalError as error:
-        raise InputError(
-            f"cannot write {path}: {error}. If the disk is full, free some space and run again; "
-            "finished runs are kept"
-        ) from None
-    except sqlite3.DatabaseError as error:
-        raise InputError(f"{path} is damaged ({error}); restore it, or move it away") from None
+    is_absent = is_trial and not path.exists()
+    with connect(None if is_absent else path, FORMAT, BUSY_SECONDS) as connection:
+        # Making and deleting the journal for each run would take longer than writing it.
+        connection.execute("PRAGMA journal_mode = PERSIST")
+        yield Ledger(connection, folder, is_trial)
