@@ -26,7 +26,8 @@ def execute(
 ) -> Iterator[Folder]:
     """Computes what `out` lacks and writes its tables. It stays locked inside the `with`."""
     is_new = resources.fresh or not (out / FILE_NAME).exists()
-    if is_new:  # A bad config must leave `out` as it is.
+    # A bad config must leave `out` as it is, and pay for no run.
+    if is_checked := is_new or bool(plan.declared):
         plan.check_models()
     with ExitStack() as stack:
         engine = stack.enter_context(open_engine(resources, plan.config.has_users_code))
@@ -34,8 +35,6 @@ def execute(
         folder.check_free([*also_writes, *(f"{name}.csv" for name in table_names(plan))])
         supplies = stack.enter_context(open_supplies(plan, out, choice))
         store = stack.enter_context(open_store(out / FILE_NAME))
-        if supplies.all and not is_new:  # before anything is paid for
-            plan.check_models()
         supplies.make(engine)
         plan = supplies.settled(plan)
         if resources.fresh:
@@ -44,7 +43,7 @@ def execute(
         if work.count or not _is_current(folder, plan):
             from surrobench.runner.tabulate import write_tables
 
-            if not is_new:
+            if not is_checked:
                 plan.check_models()
             _begin(plan, store, folder)
             work.do(engine)
