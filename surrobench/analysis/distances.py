@@ -18,9 +18,11 @@ def nearest_run(runs: Runs, points: Array) -> Array:
 
 
 def is_far(runs: Runs, points: Array) -> Array:
-    """Which points lie more than FAR spacings from every run."""
-    tree, places = KDTree(_coordinates(runs, runs.X)), _coordinates(runs, points)
+    """Which of these points within the inputs' ranges lie over FAR spacings from every run."""
     reach = FAR * usual_spacing(runs)
+    if reach > np.sqrt(len(runs.inputs)):  # the box's diagonal; with many inputs, a search is slow
+        return np.zeros(len(points), dtype=bool)
+    tree, places = KDTree(_coordinates(runs, runs.X)), _coordinates(runs, points)
     far = tree.query(places, eps=FAR)[0] > reach  # A rough search clears nearly all, and quickly.
     far[far] = tree.query(places[far])[0] > reach
     return np.asarray(far)
