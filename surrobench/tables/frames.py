@@ -5,7 +5,7 @@ import os
 import pandas as pd
 
 from surrobench.errors import InputError
-from surrobench.tables.reader import read_table
+from surrobench.tables.reader import read_table, read_table_and_text
 from surrobench.tables.reader.source import check_limits
 
 
@@ -25,3 +25,14 @@ def table_of(
         raise InputError(f"several columns are named {name!r}; rename all but one")
     frame.attrs = {"source": "the table"}
     return frame
+
+
+def table_and_echo(
+    table: str | os.PathLike[str] | pd.DataFrame, encoding: str | None, as_typed: bool
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """To compute with, and to hand back: a DataFrame with its index, a file perhaps as typed."""
+    if isinstance(table, pd.DataFrame):
+        return (frame := table_of(table)), frame.set_axis(table.index)
+    if as_typed:
+        return read_table_and_text(os.fspath(table), encoding)
+    return (frame := table_of(table, encoding)), frame

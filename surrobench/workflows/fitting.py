@@ -1,7 +1,6 @@
 """The commands fit and predict."""
 
 import logging
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Unpack
@@ -22,8 +21,7 @@ from surrobench.models.provenance import has_names
 from surrobench.models.saved import ONLY_BUILT_IN
 from surrobench.runner.engine import open_engine
 from surrobench.studies.fit import Fit
-from surrobench.tables.frames import table_of
-from surrobench.tables.reader import read_table_and_text
+from surrobench.tables.frames import table_and_echo
 from surrobench.tables.values import encode_inputs
 from surrobench.validation.cross_validation import predictions
 from surrobench.wording import counted
@@ -116,10 +114,7 @@ def predict(
         models: Models = {model.target_: model}
     else:
         models = model if isinstance(model, Mapping) else storage.load_all(model)
-    if as_typed and not isinstance(table, pd.DataFrame):
-        frame, shown = read_table_and_text(os.fspath(table), encoding)
-    else:
-        frame = shown = table_of(table, encoding)
+    frame, shown = table_and_echo(table, encoding, as_typed)
     added: dict[str, Array] = {}
     points = {target: _points(one, frame) for target, one in models.items()}
     # A level at which every run failed has a probability, and no prediction.

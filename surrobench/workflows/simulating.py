@@ -19,8 +19,7 @@ from surrobench.runner.resolve import simulators_of
 from surrobench.runner.supply import open_runs
 from surrobench.simulators import Simulator
 from surrobench.store.ledger import Run, point_key
-from surrobench.tables.frames import table_of
-from surrobench.tables.reader import read_table_and_text
+from surrobench.tables.frames import table_and_echo
 from surrobench.wording import counted, listed
 from surrobench.workflows.options import FilePath, Table
 
@@ -80,7 +79,7 @@ def simulate(
     loaded, origin = load_config(config)
     simulator = _chosen(loaded, origin, function)
     if table is not None:
-        frame, shown = _read(table, encoding, as_typed)
+        frame, shown = table_and_echo(table, encoding, as_typed)
         X = points_in(frame, simulator.inputs)
     if simulator.declared is None:
         if table is None:
@@ -134,13 +133,6 @@ def _chosen(config: "Config", origin: "Origin", name: str | None) -> Simulator:
     if "status" in (*chosen.inputs, *chosen.outputs):
         raise InputError("the column `status` says how a run ended; call yours something else")
     return chosen
-
-
-def _read(table: Table, encoding: str | None, as_typed: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
-    if as_typed and not isinstance(table, pd.DataFrame):
-        return read_table_and_text(str(table), encoding)
-    frame = table_of(table, encoding)
-    return frame, frame.set_axis(table.index) if isinstance(table, pd.DataFrame) else frame
 
 
 def _warn_outside(kept: KeptRuns, X: Array) -> None:

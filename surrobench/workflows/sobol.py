@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from surrobench.analysis.blackbox import Blackbox, Named, in_order, inputs_of, warn_outside
+from surrobench.analysis.blackbox import Blackbox, Named, inputs_of, warn_outside
 from surrobench.analysis.intervals import surrogate_indices
 from surrobench.analysis.sobol import Index, check_varies_alone, estimate_indices
 from surrobench.errors import InputError
@@ -23,10 +23,10 @@ from surrobench.workflows.options import Names, Table, TableOptions, takes_table
 from surrobench.workflows.sources import (
     Models,
     Source,
-    by_columns,
     headed,
     is_one_model,
     open_source,
+    refuse_table_keywords,
 )
 
 log = logging.getLogger("surrobench")
@@ -65,11 +65,7 @@ def sobol(
         assume_independent: Whether to go on though the runs' inputs determine each other.
     """
     if is_one_model(source):
-        if targets or options:
-            raise InputError(
-                "these keywords are for a table, a model file or {target: model}; one model alone "
-                "is not cross-validated"
-            )
+        refuse_table_keywords(targets, options)
         inputs = inputs_of(source, bounds)
         if isinstance(source, Named):
             warn_outside(source.inputs_, inputs.variables)
@@ -104,10 +100,7 @@ def sobol(
 
 
 def _stated(source: Source, bounds: Any) -> dict[str, Variable]:
-    if is_by_name(bounds):
-        varied = by_columns(source.inputs, variables_of(bounds or {}))
-    else:
-        varied = in_order(bounds, source.inputs)
+    varied = source.stated(bounds, source.inputs)
     inputs = source.inputs.having(varied)
     check_varies_alone(inputs)
     warn_outside(source.inputs, inputs.variables)

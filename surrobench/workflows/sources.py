@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,10 +12,10 @@ from typing import Any, TypeGuard
 import numpy as np
 import pandas as pd
 
-from surrobench.analysis.blackbox import Blackbox
+from surrobench.analysis.blackbox import Blackbox, in_order
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs
-from surrobench.inputs.notation import assignments
+from surrobench.inputs.notation import Specs, assignments, is_by_name, variables_of
 from surrobench.inputs.variables import Variable
 from surrobench.models import storage
 from surrobench.models.base import Surrogate
@@ -57,6 +57,12 @@ class Source:
     def uncertain(self) -> dict[str, Variable | None]:
         return self.fits[0].problem.uncertain
 
+    def stated(self, bounds: Specs | None, in_turn: Sequence[str]) -> dict[str, Variable]:
+        """Under the inputs' exact names. Bounds without names are for those `in_turn`."""
+        if not is_by_name(bounds):
+            return in_order(bounds, in_turn)
+        return {find_column(self.inputs, x): v for x, v in variables_of(bounds or {}).items()}
+
     @cached_property
     def failures(self) -> dict[str, Failures]:
         """Of each target that some runs did not give."""
@@ -74,6 +80,14 @@ class Source:
 def is_one_model(given: object) -> TypeGuard[Blackbox]:
     """Or one function: neither a table nor saved models."""
     return not isinstance(given, str | os.PathLike | pd.DataFrame | Mapping)
+
+
+def refuse_table_keywords(*given: object) -> None:
+    if any(given):
+        raise InputError(
+            "these keywords are for a table, a model file or {target: model}; one model alone "
+            "is not cross-validated"
+        )
 
 
 def is_model_file(source: object) -> bool:
@@ -131,11 +145,6 @@ def _saved_fits(models: Models, stated: dict[str, Any], engine: Engine) -> dict[
         place = Place("cv", len(runs), 0.0)
         fits[target] = [Fit(config, engine.cache, problem, recipe, place, Evidence(runs), model)]
     return fits
-
-
-def by_columns(inputs: Inputs, variables: Mapping[str, Variable]) -> dict[str, Variable]:
-    """Under the inputs' exact names."""
-    return {find_column(inputs, typed): variable for typed, variable in variables.items()}
 
 
 def headed(answered: Candidate, table: pd.DataFrame) -> pd.DataFrame:

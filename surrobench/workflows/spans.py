@@ -8,14 +8,13 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from surrobench.analysis.blackbox import Blackbox, Named, in_order
+from surrobench.analysis.blackbox import Blackbox, Named
 from surrobench.analysis.concepts import check_effect_is_known, uncertain_in, with_bounds
 from surrobench.analysis.distances import FAR, nearest_run, usual_spacing
 from surrobench.analysis.intervals import span_intervals
 from surrobench.analysis.spans import extremes_of, find_extremes, optimizer_named
 from surrobench.arrays import Array
 from surrobench.errors import InputError
-from surrobench.inputs.notation import Specs, is_by_name, variables_of
 from surrobench.inputs.variables import Variable
 from surrobench.metrics import extrapolation
 from surrobench.models.success import Failures
@@ -39,10 +38,10 @@ from surrobench.workflows.options import (
 from surrobench.workflows.sources import (
     Models,
     Source,
-    by_columns,
     headed,
     is_one_model,
     open_source,
+    refuse_table_keywords,
 )
 from surrobench.workflows.success import COLUMN, least_success, remark_on_narrowed, warn_of_failure
 
@@ -93,17 +92,13 @@ def spans(
     if isinstance(concepts, pd.Series | Mapping):
         concepts = pd.DataFrame([concepts])
     if is_one_model(model):
-        if targets or plot or options:
-            raise InputError(
-                "these keywords are for a table, a model file or {target: model}; one model alone "
-                "is not cross-validated"
-            )
+        refuse_table_keywords(targets, plot, options)
         return _of_one_model(model, concepts, uncertain, bounds, optimizer, evaluations, seed)
     optimizer_named(optimizer, evaluations, seed)
     if not len(uncertain):
         raise InputError("name at least one uncertain input, with -u")
     with open_source(model, options, targets=targets, uncertain=uncertain, seed=seed) as source:
-        varied = with_bounds(source.uncertain, _named_bounds(source, bounds))
+        varied = with_bounds(source.uncertain, source.stated(bounds, list(source.uncertain)))
         shown, X = _concepts(source, concepts, varied, options.get("encoding"))
         if plot:
             from surrobench.reporting.bands import check_plot
@@ -143,12 +138,6 @@ def _of_one_model(model: Any, concepts: Any, *how: Any) -> pd.DataFrame:
     columns = {name: getattr(found, name) for name in ("minimum", "maximum", "span")}
     index = concepts.index if isinstance(concepts, pd.DataFrame) else None
     return pd.DataFrame(columns | {"optimum_proven": found.proven}, index=index)
-
-
-def _named_bounds(source: Source, bounds: Specs | None) -> dict[str, Variable]:
-    if is_by_name(bounds):
-        return by_columns(source.inputs, variables_of(bounds or {}))
-    return in_order(bounds, list(source.uncertain))
 
 
 def _concepts(
