@@ -25,16 +25,6 @@ def data(separator=" ", start="", end="", rows=ROWS):
 SPACED, COMMAS, TABS = data(), data(","), data("\t")
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content):
-        path = tmp_path / "runs.txt"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(path)
-
-    return read
-
-
 @pytest.mark.parametrize(
     ("file", "names", "relation"),
     [

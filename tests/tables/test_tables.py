@@ -22,16 +22,6 @@ TABLE = {"a": [1, 4], "b": [2.5, 5.25], "c": [3, 6]}
 HEADERLESS = dict(zip(["x1", "x2", "x3"], TABLE.values(), strict=True))
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content):
-        path = tmp_path / "runs.txt"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(path)
-
-    return read
-
-
 def workbook(**sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
