@@ -1,15 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint lowest bench
+.PHONY: run test slow lint lowest bench
 
 run: .venv/installed-run
 	$(BIN)/surrobench run configs/quickstart.yaml
 
+MARKED_test := not slow
+MARKED_slow := slow
+
 # Tests start the program many times, and Python may be set never to cache its bytecode.
-test: .venv/installed-test
+test slow: .venv/installed-test
 	$(BIN)/python -m compileall -q surrobench
-	$(BIN)/pytest -q -n auto --dist worksteal
+	$(BIN)/pytest -q -n auto --dist worksteal -m '$(MARKED_$@)'
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .

@@ -43,6 +43,7 @@ def run_shell(page, folder):
     assert "Traceback" not in ended.stderr
 
 
+@pytest.mark.slow
 def test_the_tutorial_finds_that_stress_grows_with_the_load(tmp_path):
     run_shell(ROOT / "docs" / "tutorial.md", tmp_path)
     runs = pd.read_csv(tmp_path / "runs.csv")
@@ -61,6 +62,7 @@ def test_the_generated_table_has_its_columns(capsys):
 
 
 @pages_with("sh")
+@pytest.mark.slow
 def test_commands(page, tmp_path):
     run_shell(page, tmp_path)
 

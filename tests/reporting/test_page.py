@@ -41,6 +41,7 @@ def test_names_stay_text_in_svg(study):
     assert {f"t:{TARGET}", INPUT, MODEL} <= texts
 
 
+@pytest.mark.slow
 def test_another_process_with_its_own_settings_writes_the_same_bytes_quietly(study, tmp_path):
     folder = copied(study, tmp_path)
     (tmp_path / "matplotlibrc").write_text("font.size: 30\ntext.usetex: True\nsavefig.bbox: tight")

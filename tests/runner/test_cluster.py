@@ -73,6 +73,7 @@ def wait_until_it_says(driver, words):
     wait_until(has_said)
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_tables_though_all_workers_are_lost(tmp_path, cluster, troubled):
     address, victim = cluster.start_scheduler(), cluster.start_worker()
     (tmp_path / "sim.py").write_text("def f(X): return X[:, 0] ** 3")
@@ -103,6 +104,7 @@ def test_a_cluster_gives_the_local_tables_though_all_workers_are_lost(tmp_path, 
     assert repeatable_tables(tmp_path / "out") == repeatable_tables(tmp_path / "local")
 
 
+@pytest.mark.slow
 def test_a_hung_cell_is_stopped_by_a_timeout_an_interrupt_and_a_kill(tmp_path, cluster, troubled):
     address = cluster.start_scheduler()
     cluster.start_worker()

@@ -238,6 +238,7 @@ def test_a_kill_and_two_commands_at_once_repeat_no_run(tmp_path):
     assert second.communicate()[0].count(b",ok") == calls(tmp_path) == 40
 
 
+@pytest.mark.slow
 def test_a_full_disk_stops_the_runs_and_loses_none(tmp_path):
     def little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, resource.RLIM_INFINITY))

@@ -52,6 +52,7 @@ def unbroken(tmp_path_factory):
 
 
 @pytest.mark.parametrize("seed", range(KILLS))
+@pytest.mark.slow
 def test_a_rerun_after_sigkill_gives_the_same_tables(unbroken, tmp_path, seed):
     config, tables, seconds = unbroken
     write_config(tmp_path, config)
@@ -96,6 +97,7 @@ def test_a_changed_table_is_not_served_from_the_store(tmp_path):
         assert (runs_in(tmp_path).nrmse.max() < 1e-9) == is_exact
 
 
+@pytest.mark.slow
 def test_trouble_fails_only_its_own_cell_and_is_tried_again(tmp_path, troubled):
     cure = tmp_path / "cure"
     kinds = ["die", "hang", "nonsense", "raise"]
@@ -116,6 +118,7 @@ def test_trouble_fails_only_its_own_cell_and_is_tried_again(tmp_path, troubled):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.slow
 def test_an_interrupted_run_keeps_its_work_and_says_it_is_partial(tmp_path, troubled, number):
     write_config(tmp_path, SMALL | {"models": ["linear", troubled("hang", trouble="hang")]})
     driver = start(tmp_path, "--jobs", "2")

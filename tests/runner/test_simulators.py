@@ -36,6 +36,7 @@ def named(*names):
 @pytest.mark.parametrize(
     "definition", [{"python": "code.py:stress"}, {"command": [sys.executable, "solve.py"]}]
 )
+@pytest.mark.slow
 def test_each_point_is_computed_once_until_the_source_changes(tmp_path, definition):
     for name, text in {"code.py": PYTHON, "solve.py": SCRIPT, "factors.py": "FACTOR = 2"}.items():
         (tmp_path / "sim").mkdir(exist_ok=True)
