@@ -67,6 +67,9 @@ HEADED = [
     ("% Model,fin\n% a,T (K), Point: 3,c\n" + COMMAS, ["a", "T (K), Point: 3", "c"]),
     ("## a b c\n" + SPACED, ABC),
     ("#a,b,c\n" + COMMAS, ABC),
+    ("#steps cycles c\n" + SPACED, ["steps", "cycles", "c"]),
+    ("# of b c\n" + SPACED, ["of", "b", "c"]),
+    ("% A note\n# rpm,mm,deg\n" + COMMAS, ["rpm", "mm", "deg"]),
     ("# a, b, c\n" + SPACED, ABC),
     ("a,b,c\n" + SPACED, ABC),
     ("a b c\n" + TABS, ABC),
@@ -107,7 +110,7 @@ HEADED = [
     ("#\ta\tb\tc\n" + TABS, ABC),
     ("#\tb\tc\n" + TABS, ["#", "b", "c"]),
     ("# of plies,b,c\n" + COMMAS, ["# of plies", "b", "c"]),
-    ("#bolts,b,c\n" + COMMAS, ["#bolts", "b", "c"]),
+    ("# b c\n" + SPACED, ["#", "b", "c"]),
     ("% loss,b,c\n%,mm,kg\n" + COMMAS, ["% loss", "b", "c"]),
     ("%eval_id b c\n" + SPACED, ["%eval_id", "b", "c"]),
     ("# three short words\nrpm min deg\n" + SPACED, ["rpm", "min", "deg"]),
@@ -148,6 +151,7 @@ def test_the_header_is_found_and_nothing_else_is_taken_for_it(read, text, names)
     [
         ("# a b c\n# three short words\n" + SPACED, "lines 1 and 2 both look like a header"),
         ("Crash runs May\n# mass load time\n" + SPACED, "lines 1 and 2 both look like a header"),
+        ('Crash runs May\n#"T (K)" "Peak force" c\n' + SPACED, "lines 1 and 2 both look like"),
         ("Inputs,,Output\n# a,b,c\n" + COMMAS, "lines 1 and 2 both look like a header"),
         ("# crash test results\n" + SPACED, "line 1 could be names or a title"),
     ],
@@ -165,6 +169,11 @@ def test_a_title_that_cannot_be_told_from_names_is_refused(read, text, message):
         ("# a,b\n# first batch\n1,2", {"a": [1], "b": [2]}),
         ("Date: today\nid;a\n#1;2", {"id": ["#1"], "a": [2]}),
         ("mark,a\n!,1\n% lost,2,", {"mark": ["!", "% lost"], "a": [1, 2]}),
+        ("Job:,7\nalloy,a\nTi,2", {"alloy": ["Ti"], "a": [2]}),
+        ("phase,a\nI:,1\nII:,2", {"phase": ["I:", "II:"], "a": [1, 2]}),
+        ("a\n1\nSource: the lab", {"a": [1]}),
+        ("a b c\n1 2 3\nSource: the lab", {"a": [1], "b": [2], "c": [3]}),
+        ("# a note\n[x]\n1", {"[x]": [1]}),
         ("% loss\n1", {"% loss": [1]}),
         ("# rpm\n1", {"rpm": [1]}),
         ("# a note\nrpm\n1", {"rpm": [1]}),
@@ -194,7 +203,17 @@ def test_a_numbered_run_that_failed_is_kept(read):
     assert read("run,y\n#1,NaN\n#2,5")["run"].tolist() == ["#1", "#2"]
 
 
+@pytest.mark.parametrize("row", ["!|NaN", "!|", "-|--"])
+def test_a_row_without_numbers_is_no_comment_or_rule(read, row):
+    assert len(read(f"mark|y\nok|1\n{row}\n! The end of a batch\n|---|\nok|2")) == 3
+
+
+def test_a_note_below_a_table_whose_first_run_failed(read):
+    assert read("a,b\nNaN,NaN\n1,2\nall runs converged").shape == (2, 2)
+
+
 def test_a_name_is_found_by_its_mark_too(read):
+    assert find_column(read("#bolts,b,c\n" + COMMAS), "#bolts") == "bolts"
     assert find_column(read("% Steels\n% carbon,b,c\n" + COMMAS), "% carbon") == "carbon"
 
 

@@ -41,6 +41,5 @@ def _read(path: str | Path, encoding: str | None) -> tuple[pd.DataFrame, Table]:
             table = read_in_bulk(text, separator) or table_of(text_rows(text, separator), separator)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
-    frame = pd.DataFrame(table.columns)
-    record_origin(frame, source, table.lines)
+    record_origin(frame := pd.DataFrame(table.columns), source, table.lines)
     return frame, table

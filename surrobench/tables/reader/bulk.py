@@ -1,8 +1,4 @@
-"""Long, regular text, which pandas parses many times faster than the cell-by-cell reader.
-
-pandas decides nothing here. The careful reader has already read both ends of the file, and the
-result counts only if it agrees with them and leaves no line unaccounted for.
-"""
+"""Long, regular text, which pandas parses many times faster than the cell-by-cell reader."""
 
 import csv
 import re
@@ -19,15 +15,14 @@ from surrobench.tables.reader.layout import table_of
 from surrobench.tables.reader.numbers import Table
 from surrobench.tables.reader.source import check_limits
 
-END_LINES = 150
-FEWEST_LINES = 2000
+END_LINES, FEWEST_LINES = 150, 2000
 EMPTY = ["", "nan", "NaN", "NA", "#N/A"]
 OPTIONS = {"header": None, "keep_default_na": False, "quoting": csv.QUOTE_NONE, "low_memory": False}
 EXACT = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}  # later, the default
 
 
 def read_in_bulk(text: str, separator: str) -> Table | None:
-    """The table, or None if the text is short or in any way irregular."""
+    """The table, if pandas accounts for every line and agrees with the careful reader's ends."""
     text = text.rstrip("\n")
     if (count := text.count("\n") + 1) < FEWEST_LINES:
         return None

@@ -23,7 +23,7 @@ ROWS_AT_A_TIME = 256  # Python's strings take four times the memory of NumPy's
 HEAD_START = {"\t": 0.6, ";": 0.6, "│": 0.6, "|": 0.55, ",": 0.25, " ": 0.0}
 NO_SEPARATOR = "\x01"
 # What only frames a table: a ruled line, a closing bracket, a fence or a count of rows.
-RULE = r"(?=\D*([-=_─-╿]{3}|\|:?-))[-=_─-╿\s#%!,;:+|]+"
+RULE = r"(?=\D*([-=_─-╿]{3}|\|:-|-:\||^\|-))[-=_─-╿\s#%!,;:+|]+"
 FRAME = re.compile(rf"{RULE}|\s*\)\s*|```\w*|\(?\d+ rows?\b[^,;|\t]*")
 SAMPLE_ROWS = 60
 
@@ -62,29 +62,27 @@ def cleaned(texts: object) -> Array:
 
 def grid_of(rows: Rows) -> Grid:
     """The rows that hold something."""
-    blocks, lines, texts, widths, widest = [], [], [], [], 1
+    blocks, heads, widest = [], [], 1
     while block := list(islice(rows, ROWS_AT_A_TIME)):
-        lines += [line for line, _, _ in block]
-        texts += [text for _, text, _ in block]
-        widths += [len(row) for _, _, row in block]
-        widest = max(widest, *widths[-len(block) :])
-        check_limits(len(lines), widest - 1)  # a separator may end each line
+        heads += [(line, text, len(row)) for line, text, row in block]
+        widest = max(widest, *(len(row) for _, _, row in block))
+        check_limits(len(heads), widest - 1)  # a separator may end each line
         blocks.append(cleaned([row + [""] * (widest - len(row)) for _, _, row in block]))
-    cells = np.empty((len(lines), widest), dtype=StringDType())
-    for start, part in zip(range(0, len(lines), ROWS_AT_A_TIME), blocks, strict=True):
+    cells = np.empty((len(heads), widest), dtype=StringDType())
+    for start, part in zip(range(0, len(heads), ROWS_AT_A_TIME), blocks, strict=True):
         cells[start : start + len(part), : part.shape[1]] = part
     if not (filled := (cells != "").any(axis=1)).any():
         raise InputError("the table is empty")
-    return Grid(cells, np.array(lines), np.array(texts, dtype=object), np.array(widths))[filled]
+    lines, texts, widths = np.array(heads, dtype=object).T
+    return Grid(cells, lines.astype(int), texts, widths.astype(int))[filled]
 
 
 def find_separator(text: str) -> str:
     """Not by a sniffer, which takes decimal commas for separators."""
     lines = re.finditer(r"(?m)^(?! *(#|%|!|//)[^\d,;|\t]).*\S.*", text)  # all but comments
     sample = "\n".join(match[0] for match in islice(lines, SAMPLE_ROWS))
-    scores = {separator: _score(sample, separator) for separator in HEAD_START}
-    best = max(scores, key=scores.__getitem__)
-    return best if scores[best] else NO_SEPARATOR
+    scores = {NO_SEPARATOR: 0.0} | {each: _score(sample, each) for each in HEAD_START}
+    return max(scores, key=scores.__getitem__)
 
 
 def text_rows(text: str, separator: str) -> Rows:
@@ -110,7 +108,7 @@ def _score(sample: str, separator: str) -> float:
     widths = np.array([len(row) for row in rows] or [0])
     shares = np.array([fmean(is_number(c.strip()) for c in row[:40]) for row in rows] or [0.0])
     is_numeric = shares > (0.5 if separator == " " else 0)  # `Al 7075` is one label
-    width = np.bincount(widths, 1 + 2 * is_numeric).argmax()  # so that titles outvote no data
+    width = np.bincount(widths, 1 + 2 * is_numeric + shares).argmax()  # titles outvote no data
     numbers = shares[widths == width].mean()
     score = HEAD_START[separator] + np.mean(widths == width) + numbers + bool(numbers)
     return score if width > 1 and (numbers or separator != " ") else 0.0

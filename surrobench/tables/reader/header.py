@@ -9,8 +9,8 @@ from surrobench.tables.reader.grid import Grid
 from surrobench.tables.reader.numbers import is_missing, is_number
 
 Header = tuple[list[str], int, int]  # the names, if any; their line; the first row of data
-# A comment mark may precede the names, but `#,a`, `# of ribs`, `#bolts` and `%C` begin with a name.
-MARK = r"^\s*(?:(?!# of |#\w+[^\W\dsui]s\b)(?:#+|%+(?!\w)|!+|\*+|//|[;@](?= ))(?![,;|\x01])\s*)?"
+# A comment mark may precede the names, but `#,a`, `# of ribs,a` and `%C,a` begin with a name.
+MARK = r"^\s*(?:(?!# of .*(?:[,;|\t\x01]|  ))(?:#+|%+(?!\w)|!+|\*+|//|[;@](?= ))(?![,;|\x01])\s*)?"
 KEYWORD = r'(?:variables|columns|fields|labels|names)\s*[:=]\s*|\(\w* ?(?=".*"\)\s*$)'
 DECLARATION = re.compile(f"{MARK}(?:{KEYWORD})", re.IGNORECASE)
 # Names that hold spaces are parted by a wider gap, by a unit's end, or by a space before no unit.
@@ -20,7 +20,7 @@ UNQUOTED = r'(?=[^"]*(?:"[^"]*"[^"]*)*$)'
 LINKS = r"[a-z]{3} (of|the|with|for|using|and|are|was|from(?! to)|by(?= \w{3}))|[^e]ed (by|on|at)"
 PROSE = re.compile(rf": | = |({LINKS}) |^([Mm]y|[Oo]ur) [a-z]{{3}}|^\w+ \w+, |s in \w\w?$")
 CAPTION = re.compile(r"\W+([a-z]{3,} )+(data|results|runs|values|table)", re.IGNORECASE)
-SYMBOL = re.compile(r"(?<![^\s#%!,])(\w+ ?[(\[]|([A-Z]?[a-zA-Z]\d*|\w+_\w+)(?![^\s,]))")
+SYMBOL = re.compile(r'(?<![^\s#%!,"])(\w+ ?[(\[]|([A-Z]?[a-zA-Z]\d*|\w+_\w+)(?![^\s,]))')
 TITLE = re.compile(r"[A-Z][a-z]+ [A-Za-z]{3,},?( \S+)*")
 _SYMBOL = r"(?:[GMkcmµμun]?(?:m|g|s|N|Pa|J|W|Wh|Hz|V|A|K|l|L|mol|bar|Nm|rad)|°[CF]?|deg[CF]?|%"
 _SYMBOL += r"|C|h|min|t|rpm|psi|ksi|in|ft|lbf?|cycles|1)(?:\^?-?\d|[²³])?"
@@ -34,6 +34,7 @@ BOTH = "lines {} and {} both look like a header; delete one, or put its units in
 def find_header(top: Grid, whole: Grid, separator: str) -> Header:
     rows = top.cells.tolist()
     numbers = np.array([[is_number(cell) for cell in row] for row in rows])
+    numbers[(keys := np.strings.endswith(top.cells[:, 0], ":")) & (keys.mean() < 0.5)] = False
     words = ~numbers & ~np.array([[is_missing(cell) for cell in row] for row in rows])
     lower = slice(max(len(rows) // 2, (numbers.sum(axis=1) > 1).argmax()), None)  # surely data
     numeric = numbers[lower].any(axis=0) & (numbers[lower].sum(axis=0) >= words[lower].sum(axis=0))
@@ -81,15 +82,17 @@ def _marked(top: Grid, first: int, rows: list[int], whole: Grid, sep: str) -> He
     split = [n for n in fits if " " != sep in texts[n] and (n == upward[0] or ", " not in texts[n])]
     symbols = [n for n in fits if 2 * len(SYMBOL.findall(texts[n])) > width > 1]
     lines, sure = declared + split + upward[:1] + symbols, declared + split + symbols
-    rows = [at for at in rows if top.lines[at] in upward or not sure and top.cells[at, 0].isalpha()]
+    unsure = [at for at in rows if width == 1 or not sure and top.cells[at, 0].isalpha()]  # `rpm`
+    rows = [at for at in rows if top.lines[at] in upward or at in unsure]
     for row in rows[-1:]:
         lines.append(line := top.lines[row])
         if top.widths[row] >= width and not any(top.cells[row, room:]):
             lines = [at for at in declared if at == line or SETTINGS.search(texts[line])]
             is_title = TITLE.fullmatch(texts[line]) or not all(top.cells[row, 1:width])
-            if is_title and fits and fits[0] > line and len(texts[fits[0]].split()) <= width + 1:
+            is_terse = fits and len(re.findall(r'\S*"[^"]*"|\S+', texts[fits[0]])) <= width + 1
+            if is_title and is_terse and fits[0] > line:
                 raise InputError(BOTH.format(line, fits[0]))
-    for line in lines:
+    for line in lines + [n for n in [*texts][-1:] if not rows and "[" not in texts[n]]:  # `# rpm,L`
         text, start = texts[line], int(np.searchsorted(top.lines, line, side="right"))
         while line in declared and QUOTED.fullmatch(top.texts[start]) and start < first:
             text, start = f"{text} {top.texts[start]}", start + 1
@@ -132,8 +135,10 @@ def _names_in(line: str, separator: str, width: int, room: int) -> list[str]:
     is_split = separator != " " and separator in line and text == line.lstrip() or "\x01" in line
     if declared or not (is_split or TITLE.fullmatch(text)):
         gaps += GAPS + SPACES * bool(declared or separator.isspace())
-    readings = [(text.strip(), gap) for gap in gaps]
-    for whole, gap in [(line, "\t")] * line.startswith("#\t") + readings:
+    readings = [(line, "\t")] * line.startswith("#\t") + [(text.strip(), gap) for gap in gaps]
+    if separator == " " and re.match("#+ ", line) and 2 * len(SYMBOL.findall(line)) >= width - 1:
+        readings.append(("#" + line.lstrip("#"), SPACES[0]))  # `# x y`, above three columns
+    for whole, gap in readings:
         names = [name.strip().strip('"') for name in re.split(f"(?:{gap}){UNQUOTED}", whole)]
         # `Nodes,12` and `Run 5 results` are no names, but `time 100 200` and `a,b,100` are.
         numbers = sum(map(is_number, names))

@@ -15,6 +15,7 @@ from surrobench.wording import counted
 SAMPLE_ROWS = 100
 COMMENT_MARKS = ("#", "%", "!", "//")
 SUMMARY = re.compile(r"(grand )?totals?:?|(sum|mean|average|avg|median|std|stdev):?", re.IGNORECASE)
+NOTE = re.compile(r"[A-Z][a-z]+:( [^\W\d]+){2,}")  # `Source: the lab`
 SETTING = re.compile(r'(\w+) *= *("[^"]*"|[^\s,;]+)')
 # A comment needs no `=`: `# Vs: 2`, `# supply voltage 2 V`. Some names only keep the books.
 NOTED = re.compile(r"(?:^[#%!/\s]+|[,;] *)([^\W\d][^:,;\t]*?)(?:: *|[\s,;]+(?=[-+.]?\d))([^\s,;]+)")
@@ -33,18 +34,18 @@ def table_of(rows: Rows, separator: str) -> Table:
     if not len(body):
         raise InputError(f"there are no rows of data below the header on line {line}")
     _check_settings(whole, body, names)
-    used = (body.cells != "").any(axis=0)
+    used = np.flatnonzero((body.cells != "").any(axis=0))
     if not names:
         _check_widths(body, body.usual_width(), "the usual row")
-        kept = np.arange(used.argmax(), np.flatnonzero(used)[-1] + 1)
+        kept = np.arange(used[0], used[-1] + 1)
         names = [f"x{number}" for number in range(1, len(kept) + 1)]
     else:
         names = [""] * _has_row_names(names, body, separator) + names
-        named = [position for position, name in enumerate(names) if name]
+        named = np.flatnonzero([*map(bool, names)])
         # Cells under an empty name are data only if the header has room for them in every row.
         roomy = (body.widths == len(names)).all()
         _check_widths(body, len(names) if roomy else named[-1] + 1, "the header")
-        kept = np.union1d(named, np.flatnonzero(used))
+        kept = np.union1d(named, used)
         names = [" ".join(names[at].splitlines()) or f"Unnamed: {at}" for at in kept]
     if (count := names.count(name := mode(names))) > 1:
         raise InputError(f"line {line}: {count} columns are named {name!r}; rename all but one")
@@ -63,8 +64,9 @@ def _without_comments(grid: Grid, separator: str) -> Grid:
         is_word = first != "#" and not (first in COMMENT_MARKS and separator == " ")
         is_cell = is_word and re.match(r"#\d+$|%(?![ %])" if is_mark else r"#\d+$|%", first)
         is_among = first[0] != "#" and row > unmarked and not any(rest[width - 1 :])
+        is_failed = is_among and first == "!" and width > 1 and all(map(is_missing, rest))
         is_row = is_cell or (is_among or is_word and " " not in first) and any(map(is_number, rest))
-        marked[row] = not is_missing(first) and not (is_row and grid.widths[row] >= width)
+        marked[row] = not (is_missing(first) or (is_row or is_failed) and grid.widths[row] >= width)
     if marked.all():
         raise InputError("the table is empty but for comments")
     return grid[~marked]
@@ -102,16 +104,18 @@ def _check_settings(whole: Grid, body: Grid, names: list[str]) -> None:
 
 def _without_footer(body: Grid) -> Grid:
     """Drop notes below the table. A row of totals is refused: it could be a run's label."""
-    end, first = len(body), body.cells[:1][body.cells[:1] != ""].tolist()
-    while end > 1 and len(first) > 1 and any(map(is_number, first)):
+    end, top = len(body), body.cells[: min(3, len(body) - 1)]
+    while end > 1 and any(map(is_number, top.ravel().tolist())):
         text, *others = filter(None, body.cells[end - 1].tolist())
+        is_note = NOTE.fullmatch(body.texts[end - 1]) and not NOTE.match(body.texts[0])
         # A lone cell in a column of labels could be a row whose numbers are missing.
         apart = body.widths[end - 1] < body.widths[0] or is_number(body.cells[0, 0]) or ":" in text
-        if others or " " not in text or is_number(text) or not apart:
+        is_lone = not others and " " in text and not is_number(text) and apart
+        if not (is_note or is_lone and (top != "").sum(axis=1).max() > 1):
             break
         end -= 1
     for row in range(max(end - 4, 2), end):
-        label = next(cell for cell in body.cells[row].tolist() if cell)
+        label = next(filter(None, body.cells[row].tolist()))
         if SUMMARY.fullmatch(label) and (body.cells == label).sum() == 1:
             raise InputError(
                 f"line {body.lines[row]} ({label!r}) looks like a summary of the rows, not a run; "

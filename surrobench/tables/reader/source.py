@@ -5,6 +5,7 @@ import re
 import sys
 import zlib
 from contextlib import nullcontext, suppress
+from functools import partial
 from io import BufferedIOBase, BytesIO, TextIOWrapper
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -15,8 +16,7 @@ import chardet
 from surrobench.errors import InputError
 from surrobench.limits import MOST_INPUTS, MOST_ROWS
 
-GZIP_MARK = b"\x1f\x8b"
-ZIP_MARK = b"PK\x03\x04"
+GZIP_MARK, ZIP_MARK = b"\x1f\x8b", b"PK\x03\x04"
 WORKBOOK_MARKS = (ZIP_MARK, b"\xd0\xcf\x11\xe0")
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 ENCODINGS += ["cp1252", "cp1250", "cp1251", "gb18030", "cp932"]
@@ -53,12 +53,8 @@ def read_content(path: str | Path) -> bytes:
 
 def decode(content: bytes, encoding: str | None) -> str:
     """The text, with one kind of line end."""
-    codec = encoding or chardet.detect(
-        NOT_WORDS.sub(b" ", content),
-        include_encodings=ENCODINGS,
-        prefer_superset=True,
-        max_bytes=len(content) + 1,
-    ).get("encoding")
+    detect = partial(chardet.detect, include_encodings=ENCODINGS, prefer_superset=True)
+    codec = encoding or detect(NOT_WORDS.sub(b" ", content), max_bytes=len(content) + 1)["encoding"]
     with suppress(UnicodeError, LookupError):
         text = TextIOWrapper(BytesIO(content), codec or "binary").read().removeprefix("\ufeff")
         if "\n\0" not in text:  # as UTF-16 looks in any other encoding

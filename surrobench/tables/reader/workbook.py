@@ -30,8 +30,7 @@ def sheet_rows(content: bytes) -> Rows:
     check_limits(sheet.height, sheet.width)
     rows: list[list] = sheet.to_python(preserve_errors=True)
     for line, row in enumerate(rows, start=sheet.start[0] + 1 if sheet.start else 1):
-        cells = [_text(cell) for cell in row]
-        yield line, NO_SEPARATOR.join(cells), cells
+        yield line, NO_SEPARATOR.join(cells := [_text(cell) for cell in row]), cells
 
 
 def _check_archive(archive: ZipFile) -> None:
