@@ -21,7 +21,7 @@ def trial(model, X, f, rng):
     table = pd.DataFrame(X).add_prefix("x")
     low, high = X.min(axis=0), X.max(axis=0)
     new = pd.DataFrame(rng.uniform(low, high, (400, len(low))), columns=table.columns)
-    options = {"targets": "y", "models": model, "jobs": 1}
+    options = {"targets": "y", "models": model, "inputs": [*table], "jobs": 1}
     fitted, truth = sb.fit(table.assign(y=f(X)), **options), f(new.to_numpy())
     misses = abs(fitted.predict(new) - truth)
     spans = sb.spans(table.assign(y=f(X)), new[:20], uncertain=["x0"], **options)

@@ -3,6 +3,7 @@
 from itertools import product
 
 import numpy as np
+from scipy.optimize import minimize
 
 
 def sweep(rng, runs=8, times=20, inputs=2):
@@ -70,6 +71,30 @@ def evolution(rng, generations=15, size=10, inputs=3):
     return np.vstack(history)
 
 
+def history(rng, method, inputs=3, rows=120):
+    """Every point that one of SciPy's optimisers tries on a rippled bowl."""
+    best, tried = rng.uniform(0.3, 0.7, inputs), []
+
+    def objective(x):
+        tried.append(x.copy())
+        return ((x - best) ** 2).sum() + 0.1 * np.sin(9 * x).prod()
+
+    minimize(objective, rng.random(inputs), method=method, bounds=[(0, 1)] * inputs)
+    return np.array(tried[:rows])
+
+
+def morris(rng, paths=12, inputs=3):
+    """Each path moves its inputs one after another."""
+    steps = np.tri(inputs + 1, inputs, -1) / 3
+    return np.vstack([rng.random(inputs) / 1.5 + rng.permutation(steps.T).T for _ in range(paths)])
+
+
+def refined_design(rng, inputs=3):
+    """A few rows over the whole box, then many about the best of them."""
+    coarse = rng.random((15, inputs))
+    return np.r_[coarse, coarse[0] + 0.02 * rng.standard_normal((70, inputs))]
+
+
 RELATED = {
     "sweep": sweep,
     "one swept input": lambda rng: sweep(rng, 10, 15, 1),
@@ -83,6 +108,10 @@ RELATED = {
     "random walk": walk,
     "random walk of two inputs": lambda rng: walk(rng, inputs=2),
     "gradient descent": descent,
+    "simplex search": lambda rng: history(rng, "Nelder-Mead"),
+    "line searches": lambda rng: history(rng, "Powell"),
+    "morris": morris,
+    "refined design": refined_design,
     "evolution": evolution,
     "evolution of eight inputs": lambda rng: evolution(rng, inputs=8),
 }

@@ -15,15 +15,15 @@ from scipy.spatial.distance import cdist
 from surrobench.arrays import Array
 from surrobench.runs import Runs
 from surrobench.validation.labels import codes_of, labels_of, refined, some_rows
-from surrobench.validation.neighbourhoods import lie_on_a_curve, neighbourhoods
-from surrobench.validation.shared_values import COARSE_LEVELS, coarse_inputs, sharings
+from surrobench.validation.neighbourhoods import converge, lie_on_a_curve, neighbourhoods
+from surrobench.validation.shared_values import Sharing, coarse_inputs, sharings
 from surrobench.validation.twins import on_unit_cube, twins_of
 from surrobench.wording import listed
 
 ONE_CURVE = "stretches of one curve"
 JUDGED_ROWS = 600
 JUDGES_LENGTH, JUDGES_NUGGET = 0.5, 1e-6
-ROUGH = 0.01  # the share of the variance that parabolas along an input leave
+ROUGH, BENT = 0.01, 0.1  # the share of the variance that parabolas, or lines, along an input leave
 
 
 class Families(NamedTuple):
@@ -36,42 +36,38 @@ def find_families(runs: Runs) -> Families | None:
     _, first, twin_of = np.unique(runs.groups, return_index=True, return_inverse=True)
     order = np.argsort(first)  # The table's order may show a path.
     distinct, twin_of = runs[first[order]], np.argsort(order)[twin_of]
-    found = [*_groupings(distinct)]
+    found = _groupings(distinct)
     if not found:
         return None
     best = _hardest(found, distinct) if found[1:] else found[0]
     return best._replace(labels=best.labels[twin_of])
 
 
-def _groupings(runs: Runs) -> Iterator[Families]:
+def _groupings(runs: Runs) -> list[Families]:
     varies, categorical = np.ptp(runs.X, axis=0) > 0, list(runs.inputs.categorical)
     kinds = labels_of(runs.X[:, categorical])
     varies[categorical] = False  # A new run has no new category.
     X, names = runs.X[:, varies], np.array(runs.inputs.names)[varies]
-    is_shared = False
-    for labels, columns in sharings(X):
-        if refined(kinds, labels).max() > kinds.max():  # or they are only a material's properties
-            is_shared = True
-            yield Families(
-                labels,
-                f"equal in {listed(names[columns])}" if columns else "rows that share values",
-            )
+    found = [
+        Families(labels, f"equal in {listed(names[at])}" if at else "rows that share values")
+        for labels, at in [*sharings(X), *_rough_levels(X, runs.y)]
+        if refined(kinds, labels).max() > kinds.max()  # or they are only a material's properties
+        and not (at and converge(X))  # or an optimiser's line searches
+    ]
+    if (near := neighbourhoods(X, [families.labels for families in found])) is not None:
+        found.append(Families(near, ONE_CURVE if lie_on_a_curve(X) else "close neighbours"))
+    return found
+
+
+def _rough_levels(X: Array, y: Array) -> Iterator[Sharing]:
+    """The inputs of a coarse grid that may hide something between their levels."""
     for at in coarse_inputs(X):
-        if is_shared or _is_rough(X, runs.y, at):
-            is_shared = True
-            yield Families(codes_of(X[:, at]), f"equal in {names[at]}")
-    if not is_shared and (near := neighbourhoods(X)) is not None:
-        yield Families(near, ONE_CURVE if lie_on_a_curve(X) else "close neighbours")
-
-
-def _is_rough(X: Array, y: Array, column: int) -> bool:
-    """Whether a grid that is no small factorial may hide something between this input's levels."""
-    if min(len(np.unique(values)) for values in X.T) < COARSE_LEVELS:
-        return False
-    powers, lines = np.vander(codes_of(X[:, column]), 3), labels_of(np.delete(X, column, axis=1))
-    members = (lines == line for line in some_rows(lines.max() + 1, JUDGED_ROWS))
-    left = [y[f] - powers[f] @ np.linalg.lstsq(powers[f], y[f])[0] for f in members]
-    return bool(np.concatenate(left).var() > ROUGH * y.var())
+        levels, lines = codes_of(X[:, at]), labels_of(np.delete(X, at, axis=1))
+        powers = np.vander(levels, min(levels.max(), 3))  # a line for three levels, or a parabola
+        members = (lines == line for line in some_rows(lines.max() + 1, JUDGED_ROWS))
+        left = [y[f] - powers[f] @ np.linalg.lstsq(powers[f], y[f])[0] for f in members]
+        if np.concatenate(left).var() > (ROUGH if levels.max() > 2 else BENT) * y.var():
+            yield Sharing(levels, [at])
 
 
 def _hardest(found: list[Families], runs: Runs) -> Families:

@@ -23,7 +23,6 @@ KINSHIP_OF_TWO, KINSHIP_OF_MORE = 0.7, 0.3
 SMALLEST_FAMILY = 2  # rows, on average
 MOVING_ONE = 0.8  # of the rows; the rest are the design itself, and checks
 MANY_LEVELS = 7  # Fewer even steps are settings to choose from, as in a small factorial.
-COARSE_LEVELS = 5  # From here up, the other levels can show what lies at one.
 FILLED = 0.75  # of a grid; its other runs may have failed
 
 
@@ -51,29 +50,38 @@ def sharings(X: Array) -> Iterator[Sharing]:
     blocks = _blocks([codes_of(X[:, at]) for at in many])
     alone = set(repeating).difference(*found, many if blocks is not None else ())
     found += [[at] for at in sorted(alone) if _is_stepped(at, levels, X.shape)]
-    for columns in [*found, *_all_but_the_sweep(levels, X.shape)]:
+    for columns in found:
         labels = labels_of(X[:, columns])
         if FEWEST_FAMILIES <= labels.max() + 1 <= len(X) / SMALLEST_FAMILY:
             yield Sharing(labels, columns)
     if blocks is not None:
         yield Sharing(blocks, [])
-    yield from _three_runs(X, levels)
+    yield from _all_but_the_sweep(X, levels)
 
 
 def coarse_inputs(X: Array) -> list[int]:
-    """Those of a grid that have few levels, yet more than a small factorial gives them."""
+    """Those of a grid that have few levels. Three count only in a sweep, not in a factorial."""
     counts = np.array([len(np.unique(column)) for column in X.T])
-    is_a_grid = len(counts) > 1 and np.log(counts).sum() <= np.log(len(X) / FILLED)
-    return np.flatnonzero(is_a_grid & (counts >= COARSE_LEVELS) & (counts < MANY_LEVELS)).tolist()
+    if len(counts) < 2 or np.log(counts).sum() > np.log(len(X) / FILLED):
+        return []
+    fewest = 3 if counts.max() >= MANY_LEVELS else FEWEST_FAMILIES
+    return np.flatnonzero((counts >= fewest) & (counts < MANY_LEVELS)).tolist()
 
 
-def _three_runs(X: Array, levels: dict[int, Array]) -> Iterator[Sharing]:
-    """Little is left when one is held out, but their rows say nothing of a fourth run."""
-    fixed = sorted(at for at, values in levels.items() if len(values) <= 3)
-    if len(fixed) == X.shape[1] - 1 and (labels := labels_of(X[:, fixed])).max() == 2:
-        steps = len(np.unique(np.delete(X, fixed, axis=1)))
-        if steps >= MANY_LEVELS and (fixed[1:] or len(X) >= FILLED * 3 * steps):
-            yield Sharing(labels, fixed)
+def _all_but_the_sweep(X: Array, levels: dict[int, Array]) -> Iterator[Sharing]:
+    """A few runs or a small factorial, with one more input swept finely at each of its points."""
+    coarse = sorted(at for at, values in levels.items() if len(values) < MANY_LEVELS)
+    if len(coarse) != X.shape[1] - 1 or all(_is_a_switch(levels[at]) for at in coarse):
+        return
+    runs = (labels := labels_of(X[:, coarse])).max() + 1
+    steps = len(np.unique(np.delete(X, coarse, axis=1)))
+    change_together = runs == 3 and len(coarse) > 1
+    if steps >= MANY_LEVELS and (change_together or len(X) >= FILLED * runs * steps):
+        yield Sharing(labels, coarse)
+
+
+def _is_a_switch(values: Array) -> bool:
+    return values.tolist() in ([0, 1], [-1, 1], [1, 2])
 
 
 def _arms(X: Array) -> Array | None:
@@ -120,7 +128,8 @@ def _is_stepped(column: int, levels: dict[int, Array], shape: tuple[int, ...]) -
     (rows, inputs), count = shape, len(levels[column])
     if count < FEWEST_FAMILIES or inputs == 1:
         return False
-    if not _are_even_steps(levels[column]):
+    is_star = count == 5 and np.allclose(steps := np.diff(levels[column]), steps[::-1], rtol=0.05)
+    if not (is_star or _are_even_steps(levels[column])):  # as in a central composite design
         return True
     steps_of_others = (rows / count) ** (1 / (inputs - 1))
     if count < MANY_LEVELS:
@@ -136,13 +145,6 @@ def _are_even_steps(values: Array) -> bool:
         return True
     ratios = np.diff(np.log(values)) if values[0] > 0 else np.array([0, 1])
     return bool(ratios.max() < 1.5 * ratios.min())  # which admits 1, 2, 5, 10
-
-
-def _all_but_the_sweep(levels: dict[int, Array], shape: tuple[int, ...]) -> Iterator[list[int]]:
-    """A small factorial, with one more input swept finely at each of its points."""
-    coarse = sorted(at for at, values in levels.items() if len(values) < MANY_LEVELS)
-    if len(coarse) == shape[1] - 1 and sum(len(levels[at]) > 2 for at in coarse) > 1:
-        yield coarse
 
 
 def _pairs(labels: Array) -> float:
