@@ -1,6 +1,7 @@
-"""Long checks of the spans: python -m benchmarks.check_spans search|intervals [MODEL ...]"""
+"""Long checks of the spans: python -m benchmarks.check_spans search|intervals|beyond [MODEL]"""
 
 import argparse
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from surrobench.validation.cross_validation import CrossValidation
 from surrobench.validation.folds import held_out
 
 CONCEPTS, FOLDS = 20, 10
+BEYOND = [0.25, 1.0]  # of the runs' own range
 SETTINGS = [(10, 0.0), (10, 0.05), (20, 0.0), (20, 0.05)]  # runs per input, and noise
 
 
@@ -121,6 +123,24 @@ def check_intervals(models, functions, seeds):
         print(table.round(2).to_string(), end="\n\n")
 
 
+def check_beyond(models, functions, seeds):
+    """The share of true spans held where the runs fill only the middle of the uncertain inputs."""
+    print("model,beyond_each_end,held,median_width_over_span")
+    for name, beyond in product(models or ["auto", "krg-ga"], BEYOND):
+        held, widths = [], []
+        for f, seed in product(functions, range(seeds)):
+            uncertain, X = default_uncertain(f), points_in(f, 10 * f.dim, seed_of(f.name, seed))
+            problem = points_in(f, CONCEPTS, seed), uncertain, f.bounds[uncertain]
+            middle = f.bounds[uncertain].mean(axis=1)
+            X[:, uncertain] = middle + (X[:, uncertain] - middle) / (1 + 2 * beyond)
+            model, true = sb.make_model(name).fit(X, f(X)), find_extremes(f, *problem).span
+            ends = intervals_for(model, X, f(X), problem, find_extremes(model, *problem), seed)
+            low, high = ends["span_low"] / true, ends["span_high"] / true
+            held += [*((low <= 1 + 1e-9) & (high >= 1 - 1e-9))]
+            widths += [*(high - low)]
+        print(f"{name},{beyond},{np.mean(held):.2f},{np.median(widths):.2f}")
+
+
 def parse_arguments(checks):
     parser = argparse.ArgumentParser()
     parser.add_argument("check", choices=checks)
@@ -133,8 +153,9 @@ def parse_arguments(checks):
 
 
 if __name__ == "__main__":
-    given = parse_arguments(["search", "intervals"])
+    given = parse_arguments(["search", "intervals", "beyond"])
     if given.check == "search":
         check_search(given.models, given.functions)
     else:
-        check_intervals(given.models, given.functions, given.seeds)
+        check = {"intervals": check_intervals, "beyond": check_beyond}[given.check]
+        check(given.models, given.functions, given.seeds)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from surrobench.arrays import Array
+from surrobench.inputs import Inputs
 from surrobench.runs import Runs
 
 SAMPLED_RUNS = 500
@@ -14,7 +15,7 @@ def nearest_run(runs: Runs, points: Array) -> Array:
     """NaN where no run is known."""
     if not runs:
         return np.full(len(points), np.nan)
-    return KDTree(_coordinates(runs, runs.X)).query(_coordinates(runs, points))[0]
+    return KDTree(coordinates(runs, runs.X)).query(coordinates(runs, points))[0]
 
 
 def is_far(runs: Runs, points: Array) -> Array:
@@ -22,7 +23,7 @@ def is_far(runs: Runs, points: Array) -> Array:
     reach = FAR * usual_spacing(runs)
     if reach > np.sqrt(len(runs.inputs)):  # the box's diagonal; with many inputs, a search is slow
         return np.zeros(len(points), dtype=bool)
-    tree, places = KDTree(_coordinates(runs, runs.X)), _coordinates(runs, points)
+    tree, places = KDTree(coordinates(runs, runs.X)), coordinates(runs, points)
     far = tree.query(places, eps=FAR)[0] > reach  # A rough search clears nearly all, and quickly.
     far[far] = tree.query(places[far])[0] > reach
     return np.asarray(far)
@@ -30,13 +31,13 @@ def is_far(runs: Runs, points: Array) -> Array:
 
 def usual_spacing(runs: Runs) -> float:
     """The median distance from a run to the nearest other one."""
-    distinct = np.unique(_coordinates(runs, runs.X), axis=0)
+    distinct = np.unique(coordinates(runs, runs.X), axis=0)
     some = distinct[:: 1 + len(distinct) // SAMPLED_RUNS]
     return float(np.median(KDTree(distinct).query(some, k=[2])[0])) if runs else np.nan
 
 
-def _coordinates(runs: Runs, X: Array) -> Array:
-    inputs = runs.inputs
+def coordinates(runs: Runs, X: Array) -> Array:
+    inputs, U = runs.inputs, Inputs.of_columns(runs.X).to_unit(X)
     codes = ((len(inputs.labels[inputs[at]]), X[:, at].astype(int)) for at in inputs.categorical)
     indicators = [np.eye(count)[code] / np.sqrt(2) for count, code in codes]
-    return np.hstack([np.delete(inputs.to_unit(X), inputs.categorical, axis=1), *indicators])
+    return np.hstack([np.delete(U, inputs.categorical, axis=1), *indicators])

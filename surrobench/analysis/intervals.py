@@ -17,6 +17,7 @@ from surrobench.analysis.sobol import Index, estimate_indices, label
 from surrobench.analysis.spans import Extremes, anchored
 from surrobench.arrays import Array, batches
 from surrobench.inputs import Inputs
+from surrobench.metrics import rms
 from surrobench.models.protocols import HasCovariance
 from surrobench.search.landscape import Uncertain, placed
 from surrobench.search.scan import scan_points
@@ -25,6 +26,7 @@ from surrobench.validation.families import are_in_families
 
 SPAN_INTERVALS = [f"{of}_{end}" for of in ("minimum", "maximum", "span") for end in ("low", "high")]
 TAILS = (0.025, 0.975)
+MISSED_AT_MOST = 0.9  # a quantile; held-out errors exceed the model's own, which adds the rest
 SPAN_DRAWS, INDEX_DRAWS = 400, 200
 CANDIDATES = 32  # places besides the corners and the model's extremes where a draw may peak
 INDEX_SAMPLES, DRAW_SAMPLES, ANCHORS = 2**12, 2**8, 2**8
@@ -59,7 +61,8 @@ def span_intervals(
             points = placed(rows[part], uncertain, places)
             points[:, 0, [*uncertain]] = extremes.at_min[part]
             points[:, 1, [*uncertain]] = extremes.at_max[part]
-            values = _draws(model, errors, points) + remote(points)
+            values = _draws(model, errors, points)
+            values += remote(points, values[..., 0])
             low[:, part], high[:, part] = _extreme_quantiles(values, in_families)
         low, high = low[:, first[same.ravel()]], high[:, first[same.ravel()]]
     ends = np.stack([np.minimum(low, estimates), np.maximum(high, estimates)], axis=1)
@@ -93,10 +96,10 @@ def surrogate_indices(
 
     d = len(inputs)
     indices = estimate_indices(model, inputs, second_order, seed, samples or INDEX_SAMPLES)
-    value, high = np.array([(index.value, index.high) for index in indices]).T
+    value, low, high = np.array([index[2:] for index in indices]).T
     anchors = inputs.from_unit(qmc.Sobol(d, rng=seed + 1).random(ANCHORS))
     errors = _errors(model, validation, INDEX_DRAWS, seed, anchors)
-    if errors is None or np.isnan(value).any():
+    if errors is None or validation is None or np.isnan(value).any():
         return label(d, second_order, value, value * np.nan, value * np.nan)
 
     U = qmc.Sobol(2 * d, rng=seed).random(DRAW_SAMPLES)
@@ -109,8 +112,22 @@ def surrogate_indices(
     drawn = sums[:, 1:] / sums[:, :1]
     # An error may as well have been added to the truth as taken from it, so both sides get it.
     reach = np.hypot(np.quantile(abs(drawn - drawn[0]), 0.95, axis=0), high - value)
-    low, high = np.clip([value - reach, value + reach], np.minimum(value, 0), np.maximum(value, 1))
+    # The draws spread what the model missed over all inputs, but it may be the work of any one.
+    missed = _missed_share(validation)
+    low = np.minimum(value - reach, low * (1 - missed))
+    high = np.maximum(value + reach, high * (1 - missed) + missed)
+    low, high = np.clip([low, high], np.minimum(value, 0), np.maximum(value, 1))
     return label(d, second_order, value, low, high)
+
+
+def _missed_share(validation: CrossValidation) -> float:
+    """The most of the output's variance that the model may leave: an upper limit, from the rows."""
+    from scipy.special import fdtri
+
+    runs = validation.runs
+    freedom = len(np.unique(runs.groups)) - 1
+    ratio = rms(validation.residuals) / (rms(runs.y - runs.y.mean()) or 1)
+    return min(1.0, float(ratio**2 * fdtri(freedom, freedom, MISSED_AT_MOST)))
 
 
 def _draws(model: Predicts, errors: Errors, points: Array) -> Array:

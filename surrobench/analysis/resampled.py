@@ -45,13 +45,15 @@ class ResampledErrors:
         features = self._features(self.runs.X[some], self.runs.y[some] - residuals)
         family = np.minimum(np.arange(features.shape[1]) // WAVES, len(frequencies))
         learnt = family != len(FAMILIES)
-        self.weights = np.empty((len(family), draws))
+        self.weights = np.zeros((len(family), draws))
         size = rms(residuals)
         self.weights[learnt], left = _regression_draws(
             features[:, learnt], residuals / (size or 1), family[learnt], draws, rng
         )
-        if are_in_families(self.runs):  # The waves can learn a few families' errors by heart.
-            left = 1.0
+        if are_in_families(self.runs):
+            # The waves can learn a few families' errors by heart. Those are errors of the refits,
+            # which tell the size of the model's own, but not its sign.
+            left, self.weights = 1.0, self.weights * rng.choice([-1, 1], draws)
         self.weights[~learnt] = np.sqrt(2 * left / WAVES) * rng.standard_normal((WAVES, draws))
         self.weights *= size
 

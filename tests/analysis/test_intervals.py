@@ -5,7 +5,12 @@ from sklearn.base import BaseEstimator
 
 import surrobench as sb
 from benchmarks.check_sobol import against, known_indices
-from benchmarks.check_spans import interval_trials, intervals_for, noisy_fit, validated
+from benchmarks.check_spans import (
+    interval_trials,
+    intervals_for,
+    noisy_fit,
+    validated,
+)
 from surrobench.analysis.intervals import surrogate_indices
 from surrobench.analysis.posterior import PosteriorErrors, calibration
 from surrobench.analysis.spans import find_extremes
@@ -94,7 +99,34 @@ def test_index_intervals_cover_the_surrogates_error(name):
     found = pd.concat(against(indices, known_indices("ishigami")) for indices in runs)
     assert found["error"].max() > 0.02  # which sampling error alone would not explain
     assert found["held"].mean() >= 0.85
-    assert found["width"].median() < 0.4
+    assert found["width"].median() < 0.5
+
+
+@pytest.mark.parametrize("ripple", [0, 0.5])
+def test_what_the_model_missed_may_be_the_work_of_any_one_input(ripple):
+    X = sb.sample("lhs", 60, 3, 0)
+    y = 2 * X[:, 0] + X[:, 1] + ripple * np.sin(200 * np.pi * X[:, 2] ** 1.1)
+    model = sb.make_model("linear").fit(X, y)
+    last = surrogate_indices(model, validated(model, X, y), model.inputs_, False)[-1]
+    share = ripple**2 / 2 / (5 / 12 + ripple**2 / 2)
+    assert last.value < 0.03 and share <= last.high <= 2 * share + 1e-6
+
+
+@pytest.mark.parametrize(
+    ("f", "high", "widest"),
+    [
+        (lambda X: 1 / (0.15 + ((1 - X) ** 2).sum(axis=1)), 1, 30),
+        (lambda X: np.exp(2 * X[:, 0] * X[:, 1]), 1.5, 30),
+        (lambda X: X[:, 0] + X[:, 1] ** 2, 1, 0.05),
+    ],
+    ids=["steep corner", "beyond the range", "gentle"],
+)
+def test_a_rise_beyond_the_runs_may_be_steeper_than_the_models(f, high, widest):
+    X = sb.sample("lhs", 36, 3, 0)
+    model, problem = sb.make_model("krg-ga").fit(X, f(X)), ([[0, 1, 1]], [0], [[0, high]])
+    ends = intervals_for(model, X, f(X), problem, find_extremes(model, *problem))
+    true = np.ptp(f(np.array([[0, 1, 1], [high, 1, 1]])))
+    assert ends["span_low"] <= true <= ends["span_high"] < ends["span_low"] + widest * true
 
 
 @both_routes

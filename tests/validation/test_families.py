@@ -1,11 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 
 import surrobench as sb
 from benchmarks.audit_rates import DESIGNS, families_in
 from benchmarks.check_families import OUTPUTS, trial
-from benchmarks.related_rows import INNOCENT, RELATED, sweep, walk
+from benchmarks.related_rows import INNOCENT, RELATED, history, sweep, walk
+from surrobench.validation.twins import on_unit_cube
 
 pytestmark = pytest.mark.filterwarnings("ignore:The balance properties")
 
@@ -97,3 +99,39 @@ def test_a_descent_is_not_good_enough_however_smooth_it_is(tmp_path):
     X = RELATED["gradient descent"](np.random.default_rng(1))
     verdict = verdict_of(X, np.sin(9 * X).sum(axis=1), tmp_path, inputs=["x0", "x1", "x2"])
     assert not verdict.good_enough and "Off that curve" in verdict.verdict
+
+
+def test_the_error_of_a_descent_is_no_less_than_it_is_off_its_curve():
+    rng = np.random.default_rng(1)
+    found = trial("krg-ga", RELATED["gradient descent"](rng), OUTPUTS["smooth"], rng)
+    assert found["cv_nrmse"] > found["true_nrmse"] / 2
+
+
+@pytest.mark.parametrize("kind", ["Nelder-Mead", "Powell", "COBYLA"])
+def test_an_optimisers_held_out_rows_are_about_as_far_as_new_designs(kind):
+    ratios = []
+    for rng in map(np.random.default_rng, range(5)):
+        U = on_unit_cube(history(rng, kind))
+        labels = families_in(U, U.sum(axis=1)).labels
+        held_out = np.where(labels[:, None] == labels, np.inf, cdist(U, U)).min(axis=1)
+        ratios.append(np.median(held_out) / np.median(cdist(rng.random((200, 3)), U).min(axis=1)))
+    assert np.median(ratios) > 0.5
+
+
+def test_a_models_overshoot_between_rough_runs_is_not_taken_for_the_least_span():
+    X = sweep(np.random.default_rng(0), 10, 15, 1)
+    table = table_of(X, np.sin(23 * X[:, 0]) + 0.2 * X[:, 1])
+    spans = sb.spans(table, uncertain=["x0"], targets="y", models="krg-ga", jobs=1)
+    assert (spans.span_low < 2).all() and (spans.span > 2).all()
+
+
+@pytest.mark.slow
+def test_std_holds_for_new_runs_of_a_few_smooth_sweeps():
+    held = []
+    for rng in map(np.random.default_rng, range(5)):
+        X, new, f = sweep(rng, 8, 8), rng.random((200, 3)), OUTPUTS["smooth"]
+        model = sb.fit(table_of(X, f(X)), "y", models="krg-ga", jobs=1)
+        new = X.min(axis=0) + new * np.ptp(X, axis=0)
+        held.append(abs(model.predict(new) - f(new)) < 1.96 * model.std(new))
+        assert np.median(model.std(new)) < f(new).std()
+    assert np.mean(held) > 0.88
