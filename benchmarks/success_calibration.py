@@ -1,7 +1,7 @@
 """Whether `success_probability` is calibrated on new points, beside scikit-learn's classifiers.
 
-Run `python -m benchmarks.success_calibration [SEEDS]`. The regions under FURTHER played no part
-in the choice of the classifier's constants.
+Run `python -m benchmarks.success_calibration [SEEDS]`. But for the band, the regions under FURTHER
+played no part in the classifier's design.
 """
 
 import sys

@@ -51,10 +51,10 @@ def _studied(attempts: Runs) -> Iterator[tuple[list[str], "Failures", str]]:
         if not (succeeded := attempts.succeeded(target)).all():
             alike.setdefault(succeeded.tobytes(), []).append(target)
     for targets in alike.values():
-        from surrobench.models.success import Failures, classifier, region
+        from surrobench.models.success import Failures, region
 
         succeeded = attempts.succeeded(targets[0])
         found = Failures.among(attempts, succeeded)
-        where = region.describe(attempts, succeeded, classifier.inputs_seen(found.classifier))
+        where = region.describe(attempts, succeeded, found.classifier)
         log.info("%s", sentence := f"{listed(targets)}: {where}")
         yield targets, found, sentence

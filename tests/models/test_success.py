@@ -1,6 +1,7 @@
 """The probability that a run succeeds, from the table to the page."""
 
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,10 @@ from numpy.testing import assert_allclose
 
 import surrobench as sb
 from benchmarks.success_calibration import USUAL, brier, trial
+from surrobench.inputs import Inputs
 from surrobench.models.success.classifier import fit_classifier
+from surrobench.models.success.region import describe
+from surrobench.runs import Runs
 
 QUICK = {"models": "linear", "jobs": 1}
 NEW = pd.DataFrame({"wall": [0.02, 0.6, -1.0], "load": 0.5, "metal": "Al"})
@@ -91,6 +95,27 @@ def test_it_is_calibrated_on_new_points(region):
     assert brier(points)["ours"] < brier(points)["base rate"] / 3
     for _, alike in points.groupby(points["ours"] > 0.5):
         assert alike["ours"].mean() == pytest.approx(alike["true"].mean(), abs=0.08)
+
+
+def described(is_failed, seed):
+    X = np.random.default_rng(seed).random((150, 4))
+    succeeded = ~is_failed(*X.T[:2])
+    return describe(Runs.of(Inputs.of_columns(X), X, {}), succeeded, fit_classifier(X, succeeded))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_slanting_band_is_found_but_not_told_as_ranges_as_a_straight_one_is(seed):
+    words = described(lambda a, b: abs(a - b) < 0.12, seed)
+    assert re.search("depends on (x1, x2|x2, x1), in a way", words)
+    words = described(lambda a, b: abs(a - 0.5) < 0.12, seed)
+    cuts = re.search(r"The solver fails where x1 . (\S+) and x1 . (\S+) ", words).groups()
+    assert_allclose(sorted(map(float, cuts)), [0.38, 0.62], atol=0.03)
+
+
+def test_a_range_in_which_some_runs_succeed_is_not_said_to_fail():
+    assert "fails more often where x1 > " in described(
+        lambda a, b: (a > 0.6) & (b % 0.01 > 0.004), 0
+    )
 
 
 def test_the_page_says_where_the_solver_fails(runs, tmp_path):

@@ -60,7 +60,17 @@ class Sample:
             if best and leader.score < best.score and len(best.inputs) > 1:
                 break
             best = leader
+        pair = self._interacting()
+        if len(pair) == 2 and all(set(member.inputs) != set(pair) for member in found[1:]):
+            found += [self.fit(pair, length) for length in LENGTHS[1:]]
         return found
+
+    def _interacting(self) -> tuple[int, ...]:
+        """The inputs whose product goes best with failure. Alone, neither shows a slanting band."""
+        V = warp(self.U, self.bends)
+        V = (V - V.mean(axis=0)) / (V.std(axis=0) + 1e-9)
+        tests = np.triu((V.T * (self.succeeded - self.succeeded.mean())) @ V, 1) ** 2
+        return tuple(np.unique(self.source[[*divmod(tests.argmax(), len(tests))]]).tolist())
 
     def fit(self, inputs: tuple[int, ...], length: float) -> Member:
         """A plane, and a Gaussian kernel through Nyström's features."""

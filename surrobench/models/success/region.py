@@ -1,69 +1,106 @@
 """Where the solver fails, in words: a few boxes in the inputs that the classifier uses."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import xlogy
 
 from surrobench.arrays import Array
 from surrobench.inputs import Inputs
+from surrobench.models.success.classifier import inputs_seen
+from surrobench.predictors.surface import Predictor
 from surrobench.runs import Runs
 from surrobench.wording import counted, listed
 
 MOST_BOXES, MOST_CONDITIONS = 3, 3
 GAIN_OF_A_CONDITION, GAIN_OF_A_BOX = 3.0, 6.0  # in log-likelihood; chance often gives less
+PROBES = 2000  # new designs, of which the classifier is asked
+NEARLY_ALL, MOST = 0.95, 0.6  # shares of runs
+LIKELY = 0.75  # The classifier hedges near the edge of even a sharp region.
+RUNS_FOR_A_CUT = 5  # in a box of which it is said that the solver fails there
+RELATIONS = {"is": np.equal, "<": np.less, ">": np.greater}
 
 
-def describe(runs: Runs, succeeded: Array, seen: list[int]) -> str:
+class Cut(NamedTuple):
+    at: int
+    relation: str
+    value: float
+
+    def holds(self, X: Array) -> Array:
+        return RELATIONS[self.relation](X[:, self.at], self.value)
+
+    def words(self, inputs: Inputs) -> str:
+        labels = inputs.labels.get(name := inputs[self.at])
+        value = labels[int(self.value)] if labels else f"{self.value:.12g}"
+        return f"{name} {self.relation} {value}"
+
+
+def describe(runs: Runs, succeeded: Array, classifier: Predictor) -> str:
     is_placed = np.isfinite(runs.X).all(axis=1)
-    X, failed = runs.X[is_placed], ~succeeded[is_placed]
     words = [f"{(~succeeded).sum():,} of {counted(len(runs), 'run')} failed."]
     if not is_placed.all():
         words.append(f"Of these, {(~is_placed).sum():,} cannot be placed, for lack of an input.")
-    if not seen:
-        return " ".join([*words, "The runs show no region in which the solver fails more often."])
+    words.append(_where(runs.X[is_placed], ~succeeded[is_placed], runs.inputs, classifier))
+    return " ".join(words)
+
+
+def _where(X: Array, failed: Array, inputs: Inputs, classifier: Predictor) -> str:
+    """Boxes can be drawn around any failures, so they are told only as far as they fit."""
+    if not (seen := inputs_seen(classifier)):
+        return "No region was found in which the solver fails more often."
+    probes = np.tile(X[0], (PROBES, 1))
+    drawn = np.random.default_rng(0).integers(len(X), size=(PROBES, len(seen)))
+    probes[:, seen] = X[drawn, seen]
+    risks, total = 1 - classifier.predict(probes), failed.sum()
     boxes: list[str] = []
-    for _ in range(MOST_BOXES):
-        conditions, inside = _box(X, failed, runs.inputs, seen)
-        if not conditions or (boxes and _gain_of(inside, failed) < GAIN_OF_A_BOX):
+    is_sharp = True
+    while len(boxes) < MOST_BOXES and (cuts := _box(X, failed, inputs, seen)):
+        inside, probed = (np.all([cut.holds(rows) for cut in cuts], 0) for rows in (X, probes))
+        share, risk = failed[inside].mean(), risks[probed].sum() / max(probed.sum(), 1)
+        if boxes and _gain_of(inside, failed) < GAIN_OF_A_BOX:
             break
+        is_sharp &= bool(share >= NEARLY_ALL and risk >= LIKELY)
+        is_sharp &= bool(inside.sum() >= RUNS_FOR_A_CUT * len(cuts))
+        if len(seen) > 1 and min(share, risk) < MOST:
+            break  # as around a slanting band
+        conditions = " and ".join(cut.words(inputs) for cut in cuts)
         counts = f"{failed[inside].sum():,} of {counted(inside.sum(), 'run')}"
-        boxes.append(f"where {' and '.join(conditions)} ({counts})")
-        X, failed = X[~inside], failed[~inside]
-    if not boxes:
-        return " ".join([*words, f"That depends on {listed(runs.inputs[at] for at in seen)}."])
+        boxes.append(f"where {conditions} ({counts})")
+        X, failed, probes, risks = X[~inside], failed[~inside], probes[~probed], risks[~probed]
+    hold_most = failed.sum() <= (1 - MOST) * total
+    if not boxes or (len(seen) > 1 and not hold_most):
+        names = listed(inputs[at] for at in seen)
+        return f"That depends on {names}, in a way that a few ranges do not describe."
+    claim = "The solver fails" if is_sharp and hold_most else "The solver fails more often"
     rest = f"elsewhere, {failed.sum():,} of {len(failed):,} failed"
-    return " ".join([*words, f"The solver fails {', and otherwise '.join(boxes)}; {rest}."])
+    return f"{claim} {', and otherwise '.join(boxes)}; {rest}."
 
 
-def _box(X: Array, failed: Array, inputs: Inputs, seen: list[int]) -> tuple[list[str], Array]:
+def _box(X: Array, failed: Array, inputs: Inputs, seen: list[int]) -> list[Cut]:
     inside, gain = np.ones(len(X), dtype=bool), 0.0
-    conditions: list[str] = []
+    cuts: list[Cut] = []
     for _ in range(MOST_CONDITIONS):
-        options = [o for at in seen for o in _cuts(X[:, at], inputs, at, inside, failed)]
-        best = max(options, key=lambda option: _gain_of(option[1], failed), default=None)
-        if best is None or _gain_of(best[1], failed) < gain + GAIN_OF_A_CONDITION:
+        options = [cut for at in seen for cut in _cuts(X[:, at], inputs, at, inside, failed)]
+        gains = {cut: _gain_of(inside & cut.holds(X), failed) for cut in options}
+        best = max(gains, key=gains.__getitem__, default=None)
+        if best is None or gains[best] < gain + GAIN_OF_A_CONDITION:
             break
-        conditions.append(best[0])
-        inside, gain = best[1], _gain_of(best[1], failed)
-    return conditions, inside
+        cuts.append(best)
+        inside, gain = inside & best.holds(X), gains[best]
+    return cuts
 
 
-def _cuts(
-    column: Array, inputs: Inputs, at: int, inside: Array, failed: Array
-) -> Iterator[tuple[str, Array]]:
-    """Conditions on one input, each with the rows of the box that meet it."""
-    name = inputs[at]
-    for code, label in enumerate(inputs.labels.get(name, ())):
-        yield f"{name} is {label}", inside & (column == code)
+def _cuts(column: Array, inputs: Inputs, at: int, inside: Array, failed: Array) -> Iterator[Cut]:
+    """The conditions on one input that may narrow the box."""
+    labels = inputs.labels.get(inputs[at], ())
+    yield from (Cut(at, "is", code) for code in range(len(labels)))
     values, position = np.unique(column[inside], return_inverse=True)
-    if name in inputs.labels or len(values) < 2:
+    if labels or len(values) < 2:
         return
     runs, bad = np.bincount(position).cumsum(), np.bincount(position, failed[inside]).cumsum()
-    cut = _between(values, _gain(runs, bad, failed)[:-1].argmax())
-    yield f"{name} < {cut:.12g}", inside & (column < cut)
-    cut = _between(values, _gain(runs[-1] - runs, bad[-1] - bad, failed)[:-1].argmax())
-    yield f"{name} > {cut:.12g}", inside & (column > cut)
+    for relation, counts in {"<": (runs, bad), ">": (runs[-1] - runs, bad[-1] - bad)}.items():
+        yield Cut(at, relation, _between(values, _gain(*counts, failed)[:-1].argmax()))
 
 
 def _between(values: Array, at: np.intp) -> float:
