@@ -14,6 +14,7 @@ from surrobench.tables.audit.fits import (
     sample_rows,
     standardised,
 )
+from surrobench.tables.audit.shapes import shaped_links
 
 MOST_LEVELS = 30
 CHANCE_OF_A_FALSE_ALARM = 1e-4
@@ -23,7 +24,8 @@ CORRELATED = 0.5  # At this, the variance of a + b is half as much again as Sobo
 CHANCE_OF_A_FALSE_CORRELATION = 1e-3  # for one table
 ROWS_OF_A_SHORT_DESIGN = 5  # for each input; with fewer, a Sobol sequence has correlated columns
 FEW_LEVELS = 10
-FEWEST_RUNS = 7  # Fewer sets of values are a list to choose from, as of materials.
+FEW_RUNS = 6  # So few may be a list to choose from, and their ranks agree by chance.
+TYPED_DIGITS = 3  # A list of materials has short numbers, and a sampler draws long ones.
 
 
 def find_copies(X: Array, categorical: Sequence[int]) -> dict[int, int]:
@@ -58,7 +60,10 @@ def _links(X: Array, is_numeric: Array) -> Array:
     links = _lookup_links(X)
     if is_numeric.sum() > 1:
         few = X[sample_rows(len(X))][:, is_numeric]
-        related = _linear_links(few) | _smooth_links(few) | _correlated_links(few)
+        related = _linear_links(few)
+        if len(few) > FEW_RUNS:
+            related |= _smooth_links(few) | _correlated_links(few)
+            related |= _quadric_links(few) | shaped_links(few)
         links[np.ix_(is_numeric, is_numeric)] |= related
     return links
 
@@ -68,10 +73,16 @@ def _fixed_in_runs(X: Array, is_linked: Array) -> Iterator[Array]:
     seen = np.zeros(X.shape[1], dtype=bool)
     for column in (at for at in np.flatnonzero(is_linked) if not seen[at]):
         _, first, codes = np.unique(X[:, column], return_index=True, return_inverse=True)
-        if FEWEST_RUNS <= len(first) < len(X):
-            fixed = (X[first[codes]] == X).all(axis=0)
+        fixed = (X[first[codes]] == X).all(axis=0)
+        if 2 < len(first) < len(X) and (len(first) > FEW_RUNS or _is_sweep(X[first], X, fixed)):
             seen |= fixed
             yield fixed
+
+
+def _is_sweep(runs: Array, X: Array, fixed: Array) -> bool:
+    """Whether a few sets of values were drawn at random, or all step through one other input."""
+    is_drawn = np.mean([float(f"{v:.{TYPED_DIGITS}g}") != v for v in runs[:, fixed].flat]) > 0.75
+    return bool(is_drawn) or ((~fixed).sum() == 1 and 2 * len(np.unique(X[:, ~fixed])) <= len(X))
 
 
 def _lookup_links(X: Array) -> Array:
@@ -126,6 +137,18 @@ def _linear_links(X: Array) -> Array:
             size += 1
         elif chance_of(left, size, rows - 1 - size) * count < CHANCE_OF_A_FALSE_ALARM:
             links[column] = np.abs(weights) > max(np.sqrt(left), 1e-4)
+    return links
+
+
+def _quadric_links(X: Array) -> Array:
+    """Columns on a circle or a sphere, whose squares and themselves sum to a constant."""
+    links = np.zeros((X.shape[1],) * 2, dtype=bool)
+    U = standardised(X)
+    has_tail = len(X) * (U**4).sum(axis=0) > 3  # A normal's kurtosis: one row would decide the fit.
+    curved = np.flatnonzero(~has_tail & [len(np.unique(column)) > 3 for column in X.T])
+    if 1 < len(curved) <= len(X) / 4:
+        found = _linear_links(np.c_[U[:, curved], U[:, curved] ** 2])
+        links[np.ix_(curved, curved)] = found[len(curved) :, len(curved) :]
     return links
 
 
