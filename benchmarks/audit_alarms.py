@@ -91,6 +91,19 @@ def with_value(value, share=0.0):
     return spoil
 
 
+def with_wide_zeros(frame, rng):
+    frame["y1"] = 10 + 190 * frame["y1"].rank(pct=True)
+    with_value(0, 0.3)(frame, rng)
+
+
+def with_ring(thickness):
+    def spoil(frame, rng):
+        angle, inset = rng.uniform(0, [2 * np.pi, thickness], (len(frame), 2)).T
+        frame["x1"], frame["x2"] = (1 - inset) * [np.cos(angle), np.sin(angle)]
+
+    return spoil
+
+
 def with_correlation(rho):
     def spoil(frame, rng):
         a = (frame["x1"] - frame["x1"].mean()) / frame["x1"].std()
@@ -106,6 +119,9 @@ if __name__ == "__main__":
     for (name, code), share in product(CODES.items(), [0.0, 0.3]):
         rows = f"{share:.0%} of the rows" if share else "one row"
         rate(f"{name} in {rows}", seeds, "codes", with_value(code, share))
+    rate("0 in 30% of the rows, under a wide output", seeds, "codes", with_wide_zeros)
+    for thickness in (0, 0.15):
+        rate(f"a ring of thickness {thickness}", seeds, "dependent", with_ring(thickness))
     for deviations in (10, 30, 100):
         rate(f"one run {deviations} σ out", seeds, "wild", with_value(120.37 + 10 * deviations))
     for rho in (0.7, 0.9, 0.95):

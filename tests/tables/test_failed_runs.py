@@ -58,6 +58,17 @@ def test_zeros_under_a_wide_output_are_codes_unless_it_falls_towards_them(runs, 
     assert len(audit(runs.assign(y1=np.maximum(0, y - 80))).runs) == 60
 
 
+@pytest.mark.parametrize(
+    "formula", ["110 + 50 * sin(9 * a) + 40 * cos(7 * b * c)", "exp(6 * a - 3 * b)", "sin(9 * a)"]
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_zeros_under_a_rough_skewed_or_signed_output_are_codes_but_a_floor_is_not(formula, seed):
+    runs = pd.DataFrame(np.random.default_rng(seed).random((100, 3)), columns=list("abc"))
+    y = runs.eval(formula)
+    assert "--failed 0" in str(audit(runs.assign(y1=y.mask(runs.index < 25, 0))))
+    assert len(audit(runs.assign(y1=np.maximum(0, y - y.quantile(0.25)))).runs) == 100
+
+
 def test_a_word_and_a_second_code(runs):
     runs = runs.astype({"y1": object})
     runs.loc[[3, 4, 5], "y1"] = "Diverged", -9999, -9999
@@ -123,6 +134,30 @@ def test_no_true_input_is_dropped_from_a_shuffled_table(seed):
     frame = table_of(X, responses(X, 12, rng))
     error = audit(frame[rng.permutation(frame.columns)])
     assert error.suspects and all(name.startswith("y") for name in error.suspects)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_output_that_mostly_follows_one_input_is_told_from_it_in_any_place(seed):
+    frame = pd.DataFrame(np.random.default_rng(seed).normal(size=(120, 4)), columns=list("abcd"))
+    frame = frame.eval("z = (3 + a) / (1 + 0.3 * b**2) + 0.3 * c\nw = a + b + d\ny1 = a + d")
+    for order in ("z b c w d a y1", "a b c d z y1 w"):
+        error = audit(frame[order.split()])
+        assert (error.suspects, error.doubtful) == (["z", "w"], [])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_point_of_a_curve_is_an_output_and_an_input_among_them_is_not(runs, seed):
+    runs[["a", "b", "c"]] = 1 + np.random.default_rng(seed).random((60, 3))
+    curve = {f"p{k}": np.exp(runs["a"] * k / 9 + runs["b"] / (3 + k)) for k in range(12)}
+    assert audit(runs.assign(**curve)).inputs == ["a", "b", "c"]
+    even = np.random.default_rng(seed).permutation(np.linspace(1, 2, 60))
+    assert audit(runs.assign(**curve, load=even)).inputs == ["a", "b", "c", "load"]
+
+
+def test_a_column_that_few_runs_have_is_no_reason_to_delete_the_others(runs):
+    message = str(audit(runs.assign(fine=runs["y1"][:9])))
+    assert "no value for fine" in message and "delete" not in message
+    assert "row 60, column 'a' is empty" in str(audit(runs.assign(a=runs["a"][:59])))
 
 
 @pytest.mark.parametrize("name", ["run", "case", "Lauf"])

@@ -3,9 +3,11 @@
 import re
 
 import numpy as np
+from scipy.special import ndtr
 
 from surrobench.arrays import Array
-from surrobench.tables.audit.fits import sample_rows, standardised
+from surrobench.tables.audit.fits import ranks, sample_rows
+from surrobench.tables.audit.trend import foretold
 
 NINES = re.compile(r"-?9\.99+e.*|-9\.9e\+01|-9\.9925e\+02")  # 999, 9.99e99, −99, −999.25
 HUGE = 1e20  # from here up, a short number stands for infinity
@@ -17,8 +19,13 @@ ONSET = 1.5  # Values may thin out towards a floor, as they do under a root.
 CHANCE_OF_A_GAP, CHANCE_FOR_A_FAMOUS_CODE = 1e-4, 1e-2
 WIDER = 3  # than any gap among the results
 OFTEN = 3  # times as often as a usual result
-CHANCE_FOR_A_MISFIT = 0.2  # enough, if the inputs too say that the runs are ordinary
-FOLLOWED = 0.15  # the most of the results' variance that their trend may leave
+CHANCE_FOR_A_MISFIT = 1e-2  # of the gap, and of the runs' seeming so ordinary
+ORDINARY = 0.35  # the least share of results that are foretold nearer to the value than its runs
+FORETOLD, FOLLOWED = 0.7, 0.15  # the variance of the results that a fair and a clear trend leave
+RUNS_FOR_AN_INPUT = 3
+MANY_LEVELS, COARSE = 50, 10  # of an output that is no count; of an input
+SOME_GAP = 0.2  # as a chance
+SAMPLE = 200  # runs with the value, and runs without
 SHORT = 3  # significant digits
 
 
@@ -85,23 +92,44 @@ def _chance_of_gap(distances: Array) -> float:
 
 
 def _is_misfit(value: float, results: Array, y: Array, X: Array) -> bool:
-    """Whether a round value lies beyond a gap, in runs where the trend does not head for it."""
-    if len(results) < FEWEST_LEVELS or results[0] < value < results[-1] or not _is_short(value):
-        return False
+    """Whether a round value stands in runs that the other runs foretell to be ordinary.
+
+    At a true floor, they are foretold to come as near to it as the nearest results do.
+    """
     coded, known = y == value, np.isin(y, results)
-    if not coded.any() or _chance_of_gap(np.sort(np.abs(results - value))) > CHANCE_FOR_A_MISFIT:
+    levels = len(np.unique(y[known]))
+    if levels < np.clip(known.sum() / 2, FEWEST_LEVELS, MANY_LEVELS) or not _is_short(value):
         return False
     X = X[:, np.isfinite(X[coded | known]).all(axis=0)]
+    for column in (column for column in X.T if len(np.unique(column)) <= COARSE):
+        coded &= np.isin(column, column[known])  # At another level, anything may happen.
     X = X[:, (X[coded] != value).any(axis=0)]  # Other outputs may hold the code too.
-    rows = np.r_[np.flatnonzero(known)[sample_rows(known.sum())], np.flatnonzero(coded)]
-    U, distances, fitted = standardised(X[rows]), np.abs(y[rows] - value), known[rows]
-    terms = np.c_[np.ones(len(U)), U, U**2]
-    if (freedom := fitted.sum() - terms.shape[1]) < terms.shape[1]:
+    if not X.size:
         return False
-    trend = terms @ np.linalg.lstsq(terms[fitted], distances[fitted])[0]
-    left = ((trend - distances)[fitted] ** 2).sum() / freedom
-    is_followed = left < FOLLOWED * distances[fitted].var()
-    return bool(is_followed and np.median(trend[~fitted]) > np.quantile(trend[fitted], 0.1))
+    # Twins would foretell each other, and are one witness.
+    good = np.flatnonzero(known)[np.unique(y[known], return_index=True)[1]]
+    bad = np.flatnonzero(coded)[np.unique(X[coded], axis=0, return_index=True)[1]]
+    good, bad = (rows[sample_rows(len(rows), SAMPLE)] for rows in (good, bad))
+    order = ranks(np.r_[y[good], value][:, None])[:, 0]
+    order = order[:-1] - order[-1]
+    guess = foretold(X[np.r_[good, bad]], order)
+    left = ((guess[: len(good)] - order) ** 2).mean() / order.var()
+    is_inside = results[0] < value < results[-1]
+    away = np.abs(guess) if is_inside else guess * np.sign(order[0])
+    is_further = away[len(good) :, None] > away[: len(good)]
+    nearest = np.argsort(np.abs(order))[: max(4, len(good) // 4)]
+    gap = _chance_of_gap(np.sort(np.abs(results - value)))
+    if coded.sum() < known.sum() and len(good) >= RUNS_FOR_AN_INPUT * X.shape[1]:
+        is_telling = left < FORETOLD
+    else:  # The trend is carried far, or rests on little.
+        is_telling = left < FOLLOWED and gap < SOME_GAP
+    chance = gap * _chance_of_lead(is_further[:, nearest])
+    return bool(is_telling and chance < CHANCE_FOR_A_MISFIT and is_further.mean() > ORDINARY)
+
+
+def _chance_of_lead(wins: Array) -> float:
+    """Mann and Whitney's test, from the outcome of each comparison between two samples."""
+    return float(ndtr((0.5 - wins.mean()) / np.sqrt((sum(wins.shape) + 1) / 12 / wins.size)))
 
 
 def _is_famous(value: float) -> bool:

@@ -14,7 +14,7 @@ from surrobench.tables.audit.run_numbers import (
     may_have_effect,
     numbers_the_runs,
 )
-from surrobench.tables.lookup import folded, place_of
+from surrobench.tables.lookup import folded, place_of, source_of
 from surrobench.tables.reader.numbers import is_missing, is_number
 from surrobench.tables.values import (
     encode_inputs,
@@ -23,6 +23,7 @@ from surrobench.tables.values import (
     levels_in,
     numbers_in,
 )
+from surrobench.wording import listed
 
 FEW_LEVELS = 20
 MOST_LEVELS = 200
@@ -87,6 +88,11 @@ def choose_inputs(
         if len(found) > MOST_LEVELS:
             raise InputError(f"{name!r} has {len(found):,} categories; the limit is {MOST_LEVELS}")
     inputs = [name for name in candidates if name not in aside]
+    if not named and (sparse := [name for name in inputs if frame[name].isna().mean() > 0.5]):
+        raise InputError(
+            f"{source_of(frame)}: most rows have no value for {listed(sparse)}, but an input needs "
+            "one in every row; fill them in or, if these are outputs or notes, name the inputs"
+        )
     columns = Columns(encode_inputs(frame, inputs, levels, ""), inputs, levels, aside)
     if not named:
         _set_aside_run_numbers(columns, Y, categorical)

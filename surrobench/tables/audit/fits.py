@@ -109,9 +109,10 @@ class Regressions:
         self._owners = np.hstack(owners)
         self._products: dict[int, Array] = {}
 
-    def fit(self, column: int, others: Iterable[int]) -> Fit:
+    def fit(self, column: int, others: Iterable[int], sparse: bool = False) -> Fit:
+        """In a sparse fit even first powers must earn their place, so a weak relation shows."""
         forced, usable = self._candidates(column, others)
-        chosen, left, searches = self._select(column, forced, usable)
+        chosen, left, searches = self._select(column, [] if sparse else forced, usable)
         freedom = self.rows - 1 - len(chosen)
         weights = np.zeros(self.columns)
         coefficients = self._coefficients(column, chosen)

@@ -14,7 +14,7 @@ from surrobench.tables.audit.fits import (
     unevenness,
 )
 from surrobench.tables.audit.power_laws import find_power_laws
-from surrobench.tables.audit.roles import RELATED, Roles, sources_of
+from surrobench.tables.audit.roles import CHANCE_OF_A_FALSE_ALARM, RELATED, Roles, sources_of
 
 DETERMINED = 0.15  # the most that a fit on the other columns may leave unexplained
 EXACT = 0.02  # With more, a column that follows just one other may be a correlated input.
@@ -51,7 +51,7 @@ def find_outputs(
         return bool(((outputs[:, None] - own) * (outputs[:, None] - sources) < 0).all(axis=1).any())
 
     def is_clear(column: int) -> bool:
-        unexplained = roles.least_unexplained[column]
+        unexplained = min(roles.least_unexplained[column], fits[column].unexplained)
         if is_beyond(column, target_places):
             return unexplained <= (DETERMINED if few[column] else RELATED)
         if few[column]:
@@ -85,6 +85,14 @@ def find_outputs(
                 sure.add(column)
             elif column not in needed:
                 doubtful.add(column)
+    # The points of a curve rival each other, but all follow from the columns before the first.
+    start = ((-1 if is_reversed else 1) * np.r_[target_places, places[[*sure]]]).min()
+    before, after = (np.flatnonzero(side).tolist() for side in (lateness < start, lateness > start))
+    is_curve = len(sure) >= PURE_BLOCK - 1 and len({*after} - sure - doubtful) <= len(after) / 10
+    for column in doubtful & {*after} if is_curve else ():
+        fit = roles.regressions.fit(column, before)
+        if fit.unexplained <= DETERMINED and fit.chance < CHANCE_OF_A_FALSE_ALARM:
+            sure.add(column)
     return sorted(sure), sorted(doubtful - sure)
 
 

@@ -1,7 +1,8 @@
 """Sorts columns into inputs, which are independent, and columns that follow from them.
 
 If y = a + b, any two of them determine the third. But y is determined best, since it varies most;
-it is spread less like a designed input; and it tends to stand on the targets' side of the table.
+it alone depends on b when a is unknown; it is spread less like a designed input; and it tends to
+stand on the targets' side of the table.
 """
 
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from surrobench.tables.audit.fits import Fit, Regressions
 
 RELATED = 0.7  # the most that a fit may leave unexplained
 CHANCE_OF_A_FALSE_ALARM = 1e-3  # for one table
+CHANCE_IF_INDEPENDENT = 0.01
 LEAD, ROUNDING = 1.5, 0.002  # One fit beats another if it leaves that many times less, and this.
 EVEN = 1.4  # the unevenness that 95% of uniform columns stay under
 MORE_EVEN = 2  # times
@@ -52,12 +54,24 @@ class Roles:
 
     def rivals(self, column: int) -> list[int]:
         """The inputs that could as well be the output, with this column as an input."""
+        return [at for at in self._close_calls(column) if not self._alone_depends(column, at)]
+
+    def _close_calls(self, column: int) -> list[int]:
         limit = LEAD * self._fit(column).unexplained + ROUNDING
         return [
             source
             for source, left in self._exchanges(column).items()
             if left < limit or (left <= RELATED and self._is_more_even(column, source))
         ]
+
+    def _alone_depends(self, column: int, other: int) -> bool:
+        """Whether the remaining inputs say something of this column, and nothing of the other."""
+        rest = self.inputs - {column, other}
+        own, others = (
+            min(self.regressions.fit(at, rest, sparse).chance for sparse in (False, True))
+            for at in (column, other)
+        )
+        return own < CHANCE_OF_A_FALSE_ALARM and others > CHANCE_IF_INDEPENDENT
 
     def _peel(self) -> None:
         """Takes out related columns, the likeliest output first, until the rest are independent."""
@@ -82,7 +96,10 @@ class Roles:
             self.inputs.add(column)
         elif exchanges := self._exchanges(column):
             source = min(exchanges, key=exchanges.__getitem__)
+            better = [at for at in self._close_calls(column) if self._alone_depends(at, column)]
             if LEAD * exchanges[source] + ROUNDING < fit.unexplained:
+                better += [] if self._alone_depends(column, source) else [source]
+            for source in better[:1]:
                 self.inputs ^= {column, source}
                 self.least_unexplained[source] = exchanges[source]
 
