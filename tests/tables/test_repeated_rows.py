@@ -38,6 +38,13 @@ def test_inputs_on_a_ring_are_dependent_but_not_its_angle_and_radius(rows, thick
     assert dependent_sets(np.c_[angle, other, inset], []) == []
 
 
+def test_a_circle_is_found_among_many_inputs():
+    X = np.random.default_rng(0).random((40, 25))
+    assert dependent_sets(X, []) == []
+    X[:, [20, 23]] = np.c_[np.cos(6 * X[:, 20]), np.sin(6 * X[:, 20])]
+    assert dependent_sets(X, []) == [[20, 23]]
+
+
 def test_a_material_fixes_its_properties():
     X = sweep(np.random.default_rng(0), 8, 6)
     X[:, 0] = np.arange(len(X)) // 6

@@ -24,6 +24,7 @@ CORRELATED = 0.5  # At this, the variance of a + b is half as much again as Sobo
 CHANCE_OF_A_FALSE_CORRELATION = 1e-3  # for one table
 ROWS_OF_A_SHORT_DESIGN = 5  # for each input; with fewer, a Sobol sequence has correlated columns
 FEW_LEVELS = 10
+FEWEST_TO_CHOOSE = 5  # With rows for fewer columns, some choice of them fits a circle by chance.
 FEW_RUNS = 6  # So few may be a list to choose from, and their ranks agree by chance.
 TYPED_DIGITS = 3  # A list of materials has short numbers, and a sampler draws long ones.
 
@@ -146,7 +147,11 @@ def _quadric_links(X: Array) -> Array:
     U = standardised(X)
     has_tail = len(X) * (U**4).sum(axis=0) > 3  # A normal's kurtosis: one row would decide the fit.
     curved = np.flatnonzero(~has_tail & [len(np.unique(column)) > 3 for column in X.T])
-    if 1 < len(curved) <= len(X) / 4:
+    if len(curved) > (most := len(X) // 4) >= FEWEST_TO_CHOOSE:
+        squares = standardised(U[:, curved] ** 2)
+        likeness = np.abs(squares.T @ squares - np.eye(len(curved))).max(axis=0)
+        curved = curved[np.argsort(-likeness)[:most]]
+    if 1 < len(curved) <= most:
         found = _linear_links(np.c_[U[:, curved], U[:, curved] ** 2])
         links[np.ix_(curved, curved)] = found[len(curved) :, len(curved) :]
     return links
