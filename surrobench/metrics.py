@@ -16,12 +16,25 @@ def is_constant(values: Array) -> Array:
 
 
 def spread(values: Array) -> float:
-    """The standard deviation that errors are divided by; undefined for a constant."""
+    """The standard deviation that errors are divided by; undefined for a constant.
+
+    For curves, a row each, it is that about their mean curve.
+    """
+    if values.ndim == 2:
+        values = values[:, np.isfinite(values).any(axis=0)]
+        ends = np.array([np.nanmin(values, axis=0), np.nanmax(values, axis=0)])
+        return math.nan if is_constant(ends).all() else rms(values - np.nanmean(values, axis=0))
     return math.nan if is_constant(values) else rms(values - values.mean())
+
+
+def known(values: Array) -> Array:
+    """Numbers as they are; of curves, the values at the points that each reaches."""
+    return values if values.ndim == 1 else values[~np.isnan(values)]
 
 
 def rms(values: Array) -> float:
     """sqrt(mean(values²)), without overflow or underflow in the squares."""
+    values = known(values)
     largest = float(np.abs(values).max())
     if largest == 0:
         return 0.0
@@ -31,7 +44,7 @@ def rms(values: Array) -> float:
 
 def errors(truth: Array, predicted: Array) -> dict[str, float]:
     """RMSE; NRMSE = RMSE / std(truth); NMAX = max |error| / std(truth); R² = 1 − NRMSE²."""
-    residuals = predicted - truth
+    residuals = known(predicted - truth)
     rmse, scale = rms(residuals), spread(truth)
     nrmse = rmse / scale
     nmax = float(np.abs(residuals).max()) / scale

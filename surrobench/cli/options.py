@@ -61,6 +61,9 @@ COMPUTING = together(
     JOBS,
     SEED,
 )
+PLOT = click.option(
+    "--plot", type=PATH, metavar="FILE", help="Draw the curves, with bands: .svg, .pdf or .png."
+)
 BOUNDS = click.option(
     "--bounds",
     multiple=True,
@@ -70,6 +73,18 @@ BOUNDS = click.option(
 )
 TABLE = together(
     columns("-t", "--target", "targets", help="An output to model; repeatable."),
+    click.option(
+        "--curve",
+        multiple=True,
+        metavar="NAME[=PATTERN]",
+        help="An output that is a curve: 'force=F*', or a column with --along; repeatable.",
+    ),
+    click.option("--along", metavar="COL", help="The steps, in a table with a row for each."),
+    click.option(
+        "--fidelity",
+        metavar="COL=LEVEL",
+        help="Answers are for this level; the column's others are cheaper approximations.",
+    ),
     columns("-i", "--input", "inputs", help="An input; repeatable.  [default: all other columns]"),
     columns("--ignore", help="A column that is not an input."),
     columns("--categorical", help="An input whose numbers are codes of categories."),

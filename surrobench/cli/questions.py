@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,6 +10,9 @@ import surrobench as sb
 from surrobench.cli import options, terminal
 from surrobench.cli.tables import show
 from surrobench.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MODEL = options.models(
     'The model. Of several, or of all with "best", the most accurate is used.  [default: auto]'
@@ -42,6 +45,7 @@ def span(source: str, seed: int | None, **given: Any) -> None:
     """
     with options.working_on_a_table() as progress:
         table = sb.spans(source, seed=seed or 0, progress=progress, **given)
+    table = _pooled_on_a_terminal(table)
     main = ["target", "span", "minimum", "maximum", "nominal", "span_low", "span_high"]
     main += ["success_probability"]
     main += ["extrapolation"] * bool(table["extrapolation"].any())
@@ -56,6 +60,7 @@ def span(source: str, seed: int | None, **given: Any) -> None:
 @click.option(
     "--assume-independent", is_flag=True, help="Go on though inputs determine each other."
 )
+@options.PLOT
 @MODEL
 @options.TABLE
 def sobol(source: str, seed: int | None, **given: Any) -> None:
@@ -66,6 +71,7 @@ def sobol(source: str, seed: int | None, **given: Any) -> None:
     with options.working_on_a_table() as progress:
         table = sb.sobol(source, seed=seed or 0, progress=progress, **given)
     if sys.stdout.isatty():
+        table = _pooled_on_a_terminal(table)
         table = table[~(table["value"].abs() < INDICES_WORTH_SHOWING)]
         table = table.drop(columns=["droppable", "cv_nrmse_after_dropping"])  # The notes say that.
         terminal.say(f"Indices under {INDICES_WORTH_SHOWING} are printed only to a pipe or file.")
@@ -76,11 +82,12 @@ def sobol(source: str, seed: int | None, **given: Any) -> None:
 @click.argument("source", metavar="TABLE")
 @click.option("--save", type=options.PATH, metavar="FILE", help="Where to store the model.")
 @click.option("--equation", is_flag=True, help="Print the model: mars, quadratic or linear.")
+@options.PLOT
 @MODEL
 @options.TABLE
 def fit(source: str, save: Path | None, equation: bool, **given: Any) -> None:
     """Fit a model to your table, and store it or print its equation."""
-    if not save and not equation:
+    if not save and not equation and not given["plot"]:
         raise InputError("give --save FILE, --equation, or both")
     from surrobench.models.protocols import HasEquation
 
@@ -95,6 +102,7 @@ def fit(source: str, save: Path | None, equation: bool, **given: Any) -> None:
 @click.command()
 @click.argument("file", type=options.PATH)
 @click.argument("table")
+@options.PLOT
 @options.ENCODING
 @options.JOBS
 def predict(file: Path, table: str, **given: Any) -> None:
@@ -105,6 +113,13 @@ def predict(file: Path, table: str, **given: Any) -> None:
         )
     added = [name for name in found if name.endswith(("_predicted", "_std"))]
     show(found, [found.columns[0], *added, "success_probability", "extrapolation"])
+
+
+def _pooled_on_a_terminal(table: "pd.DataFrame") -> "pd.DataFrame":
+    if not (sys.stdout.isatty() and {"curve", "step"} <= {*table} and table["step"].isna().any()):
+        return table
+    terminal.say("Curves are pooled here; a pipe or file gets each point, and --plot draws them.")
+    return table[table["step"].isna()].drop(columns=["curve", "step"])
 
 
 COMMANDS = (span, sobol, fit, predict)

@@ -203,7 +203,10 @@ class DatasetSpec(Section):
     path: FilePath
     name: str = ""
     label: Name | None = None
-    targets: Annotated[Distinct[Name], Field(min_length=1)]
+    targets: Distinct[Name] = []
+    curve: Distinct[Name] = []  # NAME=PATTERN, or with `along` a column
+    along: Name | None = None
+    fidelity: Name | None = None  # COLUMN=LEVEL
     inputs: Distinct[Name] = []
     ignore: Distinct[Name] = []
     uncertain: Varied = []
@@ -216,6 +219,12 @@ class DatasetSpec(Section):
     join: FilePath | None = None
     encoding: Name | None = None
     response: dict[Name, Response] | Response | None = None
+
+    @model_validator(mode="after")
+    def _has_an_output(self) -> Self:
+        if not self.targets and not self.curve:
+            raise ValueError("give targets, or a curve")
+        return self
 
     @property
     def title(self) -> str:

@@ -21,7 +21,7 @@ from surrobench.models.provenance import Provenance, coded_points, has_names, re
 from surrobench.models.success import Failures
 from surrobench.predictors.scaling import learn_scaling
 from surrobench.predictors.surface import ZERO, Predictor, Surface, UncertainSurface
-from surrobench.runs import Runs
+from surrobench.runs import Axis, Runs
 
 
 class Surrogate(RegressorMixin, BaseEstimator):
@@ -87,6 +87,11 @@ class Surrogate(RegressorMixin, BaseEstimator):
         return clone(self).set_params(**self.chosen_)
 
     @property
+    def base_(self) -> "Surrogate":
+        """The model that the user named: this one, unless it is made of several fits of that."""
+        return self
+
+    @property
     def inputs_(self) -> Inputs:
         return self._provenance.inputs
 
@@ -98,6 +103,11 @@ class Surrogate(RegressorMixin, BaseEstimator):
     @property
     def target_(self) -> str:
         return self._provenance.target
+
+    @property
+    def axis_(self) -> Axis | None:
+        """Of a model of a curve: its `name`, `steps`, and `columns`."""
+        return self.runs_.axis if self.runs_ else None
 
     @property
     def cv_nrmse_(self) -> float:

@@ -79,6 +79,10 @@ class Recipe:
         from surrobench.validation.families import are_in_families  # loads SciPy
 
         model = self.build(seed, **setting)
+        if runs.axis or runs.coarse:
+            from surrobench.models.composite import composite_of
+
+            return composite_of(model, runs).fit_runs(runs)
         if isinstance(model, FitsFamilies) and are_in_families(runs):
             return model.fit_families(runs.X, runs.y, runs.inputs.categorical, runs.groups)
         return model.fit(runs.X, runs.y, runs.inputs.categorical)
@@ -106,6 +110,9 @@ def recipe_for(spec: "ModelSpec", folder: Path) -> Recipe:
 
 def recipe_of(model: "Surrogate") -> Recipe:
     """How one of our own models is fitted again."""
+    from surrobench.models.base import Surrogate
+
+    model = model.base_ if isinstance(model, Surrogate) else model
     if (name := name_of(model)) is None:
         raise InputError(f"expected one of surrobench's own models, not {type(model).__name__}")
     defaults = parameters_of(name)

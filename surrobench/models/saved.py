@@ -27,7 +27,7 @@ class Saved:
 
     @classmethod
     def of(cls, model: Surrogate, target: str | None = None) -> Self:
-        name = name_of(model)
+        name = name_of(model.base_) if isinstance(model, Surrogate) else None
         if name is None:
             raise InputError(ONLY_BUILT_IN)
         if not hasattr(model, "predictor_"):
@@ -38,15 +38,18 @@ class Saved:
         provenance = Provenance(
             model.inputs_, model.runs_, target, model.cv_nrmse_, model.failures_
         )
-        saved = cls(
-            name, settings_of(model), findings, provenance, model.input_bounds_, model.predictor_
-        )
+        settings = settings_of(model.base_)
+        saved = cls(name, settings, findings, provenance, model.input_bounds_, model.predictor_)
         if isinstance(model, HasLeaveOneOut) and not model.constant_:
             return replace(saved, left_out=model.leave_one_out() / model.scaling_.y_scale)
         return saved
 
     def model(self) -> Surrogate:
         model = make_model(self.name, **self.parameters)
+        if (runs := self.provenance.runs) and (runs.axis or runs.coarse):
+            from surrobench.models.composite import composite_of
+
+            model = composite_of(model, runs)
         model.adopt(self.predictor, self.training_bounds)
         model.describe(self.provenance)
         vars(model).update(

@@ -24,7 +24,7 @@ from surrobench.models.provenance import Provenance
 from surrobench.models.saved import Saved
 from surrobench.models.success import Failures
 from surrobench.predictors.tags import from_json, to_json
-from surrobench.runs import Runs
+from surrobench.runs import Axis, Runs
 from surrobench.store.files import replace_file
 
 FORMAT = "surrobench model"
@@ -119,7 +119,7 @@ def _read(header: dict[str, Any], find: Callable[[str], Array]) -> list[Saved]:
 def _entry(saved: Saved, keep: Callable[[Array], str]) -> dict[str, Any]:
     known, runs = saved.provenance, saved.provenance.runs
     stated = known.inputs.bounds
-    columns = {"X": runs.X, "y": runs.y, "groups": runs.groups, "rows": runs.rows} if runs else {}
+    axis = runs.axis if runs else None
     return {
         "target": known.target,
         "model": saved.name,
@@ -131,11 +131,30 @@ def _entry(saved: Saved, keep: Callable[[Array], str]) -> dict[str, Any]:
         "constants": known.inputs.constants,
         "ranges": np.where(np.isfinite(stated), stated, saved.training_bounds),
         "training_ranges": saved.training_bounds,
-        "runs": {key: to_json(array, keep) for key, array in columns.items()},
+        "runs": _runs_entry(runs, keep) if runs else {},
+        "coarse_runs": [_runs_entry(level, keep) for level in (runs.coarse if runs else ())],
+        "axis": axis and {"name": axis.name, "steps": axis.steps, "columns": axis.columns},
         "leave_one_out": to_json(saved.left_out, keep),
         "predictor": to_json(saved.predictor, keep),
         "failures": known.failures and _failures_entry(known.failures, keep),
     }
+
+
+def _runs_entry(runs: Runs, keep: Callable[[Array], str]) -> dict[str, Any]:
+    columns = {"X": runs.X, "y": runs.y, "groups": runs.groups, "rows": runs.rows}
+    return {key: to_json(array, keep) for key, array in columns.items()}
+
+
+def _runs(entry: dict[str, Any], inputs: Inputs, find: Callable[[str], Array]) -> Runs:
+    target, axes = entry["target"], {}
+    if axis := entry.get("axis"):
+        axes[target] = Axis(axis["name"], np.array(axis["steps"]), tuple(axis["columns"]))
+
+    def level(stored: dict[str, Any]) -> Runs:
+        X, y, groups, rows = (from_json(stored[key], find) for key in ("X", "y", "groups", "rows"))
+        return Runs(inputs, X, {target: y}, groups, rows, axes)
+
+    return replace(level(entry["runs"]), coarse=tuple(map(level, entry.get("coarse_runs", ()))))
 
 
 def _failures_entry(failures: Failures, keep: Callable[[Array], str]) -> dict[str, Any]:
@@ -150,9 +169,8 @@ def _failures(entry: dict[str, Any], names: Inputs, find: Callable[[str], Array]
 
 def _saved(entry: dict[str, Any], find: Callable[[str], Array]) -> Saved:
     inputs = Inputs.of_columns(np.array(entry["ranges"]).T, entry["inputs"], entry["levels"])
-    inputs, target, runs = replace(inputs, constants=entry["constants"]), entry["target"], None
-    if arrays := {key: from_json(part, find) for key, part in entry["runs"].items()}:
-        runs = Runs(inputs, arrays["X"], {target: arrays["y"]}, arrays["groups"], arrays["rows"])
+    inputs, target = replace(inputs, constants=entry["constants"]), entry["target"]
+    runs = _runs(entry, inputs, find) if entry["runs"] else None
     cv_nrmse = math.nan if entry["cv_nrmse"] is None else entry["cv_nrmse"]
     failures = _failures(entry["failures"], inputs, find) if entry.get("failures") else None
     return Saved(

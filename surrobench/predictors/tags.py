@@ -28,6 +28,10 @@ RECORDS = {
     "regression": "posterior:Regression",
     "link": "link:Link",
     "mixture": "mixture:Mixture",
+    "curve": "curve:Curve",
+    "blend": "fusion:Blend",
+    "corrected": "fusion:Corrected",
+    "at_fine_level": "fusion:AtFineLevel",
     "logistic": "probability:Logistic",
 }
 TAGS = {f"{__package__}.{home}": tag for tag, home in RECORDS.items()}

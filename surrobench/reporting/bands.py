@@ -1,6 +1,6 @@
 """Each concept's band from its least to its greatest prediction."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -35,14 +35,13 @@ def check_plot(path: Path) -> None:
         raise InputError(f"cannot draw {path}: {error.strerror}") from None
     if content and not is_signed(content):
         raise InputError(
-            f"{path} was not drawn by `span --plot`, or has been edited since, and would be "
+            f"{path} was not drawn by `--plot`, or has been edited since, and would be "
             "replaced; move it, or choose another name"
         )
 
 
 def plot_bands(table: pd.DataFrame, against: pd.Series | None, path: Path) -> None:
     """Draws what `span` prints, against a design input or else in order of span."""
-    check_plot(path)
     looks, blocks = looks_of(table["model"].unique()), []
     for target, rows in table.groupby("target", sort=False):
         model, nrmse = rows.iloc[0][["model", "cv_nrmse"]]
@@ -50,8 +49,13 @@ def plot_bands(table: pd.DataFrame, against: pd.Series | None, path: Path) -> No
         if len(rows) > MOST_BANDS:
             title += f", {MOST_BANDS:,} of {len(rows):,} concepts"
         blocks.append((title, target, rows, looks[model]))
+    write_plot(lambda: draw_bands(blocks, against), path)
+
+
+def write_plot(draw: Callable[[], Figure], path: Path) -> None:
+    check_plot(path)
     with house_style():
-        replace_file(path, render_signed(draw_bands(blocks, against), path.suffix.lower()[1:]))
+        replace_file(path, render_signed(draw(), path.suffix.lower()[1:]))
 
 
 def draw_bands(blocks: Sequence[Block], against: pd.Series | None) -> Figure:

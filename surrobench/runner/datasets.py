@@ -14,6 +14,7 @@ from surrobench.runs import Runs
 from surrobench.seeds import digest, key_of
 from surrobench.studies.problem import TableProblem
 from surrobench.tables.dataset import Dataset, load_dataset
+from surrobench.tables.fidelity import in_families
 from surrobench.tables.lookup import find_column
 from surrobench.validation.families import find_families
 from surrobench.wording import listed
@@ -26,9 +27,12 @@ def load_problems(
 ) -> tuple[Dataset, list[TableProblem]]:
     if config.studies.span and not spec.uncertain:
         raise InputError("the span study needs this table's `uncertain` inputs")
+    if spec.curve and (config.studies.span or config.studies.sensitivity):
+        raise InputError("for a curve's spans and indices, use the commands span and sobol")
     dataset = load_dataset(spec, origin.frames)
     inputs = listed(dataset.inputs, most=MOST_INPUTS)
-    log.info("%s: %d rows. Inputs: %s.", spec.title, len(dataset.frame), inputs)
+    unit = "runs" if spec.along else "rows"
+    log.info("%s: %d %s. Inputs: %s.", spec.title, len(dataset.frame), unit, inputs)
     if spec.groups:
         log.info(
             "Rows equal in %s share a fold, so errors are for new groups.", listed(spec.groups)
@@ -56,11 +60,12 @@ def check_independent(dependent: list[tuple[str, ...]], remedy: str) -> None:
 
 def _problem(spec: DatasetSpec, dataset: Dataset, target: str) -> TableProblem:
     runs, test = dataset.runs_for(target), dataset.test and dataset.test.only(target)
-    found = None if spec.groups or spec.group_size else find_families(runs)
+    found = None if spec.groups or spec.group_size else find_families(_as_numbers(runs))
     families, description = found or (None, "")
     if found and not spec.known_families:
-        runs = replace(runs, groups=found.labels)
-    arrays = [runs.X, runs.y, runs.groups, runs.rows, families, *([test.X, test.y] if test else [])]
+        runs = in_families(runs, found.labels)
+    arrays = [*runs.content, runs.rows, families, *([test.X, test.y] if test else [])]
+    arrays += [runs.axis.steps] if runs.axis else []
     content = [None if a is None else [a.shape, digest(a.tobytes())] for a in arrays]
     return TableProblem(
         label=f"{spec.title}:{target}",
@@ -73,6 +78,11 @@ def _problem(spec: DatasetSpec, dataset: Dataset, target: str) -> TableProblem:
         family_labels=families,
         family_description=description,
     )
+
+
+def _as_numbers(runs: Runs) -> Runs:
+    """The audit takes a curve's mean for it."""
+    return replace(runs, outputs={runs.target: np.nanmean(runs.y, axis=1)}) if runs.axis else runs
 
 
 def _family_findings(spec: DatasetSpec, problems: list[TableProblem]) -> list[str]:

@@ -99,6 +99,7 @@ def table_names(plan: Plan) -> list[str]:
     any_surface = any(problem.has_surface for problem in plan.problems)
     config = plan.config
     given = {"gates": config.require, "predictions": config.datasets, "surface": any_surface}
+    given["curves"] = any(dataset.curve for dataset in config.datasets)
     return [t for name in studies_of(config) for t in TABLES[name] if given.get(t, True)]
 
 

@@ -16,7 +16,7 @@ Record = dict[str, Any]  # numbers and arrays
 
 TABLES = {
     "accuracy": ("runs", "nrmse", "relative_error", "rank", "timing"),
-    "pictures": ("surface", "predictions"),
+    "pictures": ("surface", "predictions", "curves"),
     "span": ("span", "span_concepts"),
     "sensitivity": ("sobol", "sobol_error", "interaction"),
     "verdict": ("verdict", "learning_curve"),

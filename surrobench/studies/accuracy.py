@@ -30,13 +30,14 @@ def measure(fit: Fit) -> dict[str, Any]:
         misses = np.abs(predicted - truth) / spread(truth)
         record["folds"] = [rms(misses[fold]) for fold in fit.validation.folds]
     elif fit.place.sampling == "holdout" and fit.place.replica == 0:
-        record["rows"] = np.abs(predicted - truth) / spread(truth)
+        misses = np.abs(predicted - truth) / spread(truth)
+        record["rows"] = np.array([*map(rms, misses)]) if fit.runs.axis else misses
     return record
 
 
 def _ngmse(fit: Fit) -> float:
     """Leave-one-out RMSE / std(y); k folds at the chosen parameters where that has no shortcut."""
-    if fit.recipe.picks_points:
+    if fit.recipe.picks_points or fit.model.base_ is not fit.model:
         return math.nan
     if isinstance(fit.model, HasLeaveOneOut):
         return rms(fit.model.leave_one_out()) / spread(fit.runs.y)

@@ -45,7 +45,7 @@ class Fitter:
         return self.timed(runs).model
 
     def timed(self, runs: Runs) -> Timed:
-        content = [digest(array.tobytes()) for array in (runs.X, runs.y, runs.groups)]
+        content = [digest(array.tobytes()) for array in runs.content]
         key = key_of(code_key(), self.recipe.key, self.seed, runs.inputs.categorical, content)
         found = self.cache.get(key)
         if found is None:

@@ -7,7 +7,9 @@ import pandas as pd
 
 from surrobench.studies.fit import Fit
 from surrobench.studies.frames import stacked
+from surrobench.studies.held_out_curves import COLUMNS, held_out_curves
 from surrobench.studies.results import KEY, Results
+from surrobench.validation.labels import some_rows
 
 GRID_SIDE = 25
 MOST_PREDICTIONS = 2000
@@ -19,8 +21,12 @@ def measure(fit: Fit) -> dict[str, Any]:
         return {}
     if simulator is None:
         observed, predicted = fit.held_out
-        step = -(-len(observed) // MOST_PREDICTIONS)
-        return {"observed": observed[::step], "predicted": predicted[::step]}
+        observed, predicted = observed[np.isfinite(observed)], predicted[np.isfinite(observed)]
+        shown = some_rows(len(observed), MOST_PREDICTIONS)
+        curves = held_out_curves(fit) if fit.runs.axis else {}
+        return {"observed": observed[shown], "predicted": predicted[shown]} | {
+            f"curve_{name}": values for name, values in curves.items()
+        }
     if not fit.problem.has_surface:
         return {}
     centres = (np.indices((GRID_SIDE, GRID_SIDE)).reshape(2, -1).T + 0.5) / GRID_SIDE
@@ -35,6 +41,7 @@ def tabulate(results: Results) -> dict[str, pd.DataFrame]:
     layouts = {
         "surface": ["x1", "x2", "true", "predicted"],
         "predictions": ["observed", "predicted"],
+        "curves": [f"curve_{name}" for name in COLUMNS],
     }
     tables = {}
     for name, columns in layouts.items():
@@ -42,5 +49,5 @@ def tabulate(results: Results) -> dict[str, pd.DataFrame]:
             (key, [found[c] for c in columns]) for key, found in records if columns[0] in found
         ]
         if blocks:
-            tables[name] = stacked(KEY, columns, blocks)
+            tables[name] = stacked(KEY, [c.removeprefix("curve_") for c in columns], blocks)
     return tables

@@ -19,9 +19,20 @@ from surrobench.tables.audit.columns import Columns, choose_inputs, is_label
 from surrobench.tables.audit.dependence import dependent_sets
 from surrobench.tables.audit.outputs import find_outputs
 from surrobench.tables.audit.rows import relate_rows
+from surrobench.tables.curves import take_curves
+from surrobench.tables.curves.wide import simulated_curves
+from surrobench.tables.fidelity import (
+    Fidelity,
+    column_of,
+    level_markers,
+    read_fidelity,
+    split_levels,
+    with_coarse,
+)
 from surrobench.tables.frames import table_of
 from surrobench.tables.join import join_tables
-from surrobench.tables.lookup import place_of
+from surrobench.tables.lookup import folded, place_of
+from surrobench.tables.patterns import expanded, is_pattern
 from surrobench.tables.targets import code_numbers, read_targets, wild_runs
 from surrobench.tables.values import column_in, encode_inputs, is_text, labels_in
 from surrobench.validation.labels import labels_of, united
@@ -38,6 +49,7 @@ class Dataset:
     dependent: list[tuple[str, ...]]  # sets of inputs that depend on each other
     attempts: Runs  # with the rows that gave no target, whose inputs may be NaN
     wild: list[str]  # those of the findings that name runs far out of line
+    coarse: tuple[Runs, ...] = ()  # of each cheaper level, their groups labelled as in `runs`
 
     @property
     def inputs(self) -> Inputs:
@@ -46,7 +58,8 @@ class Dataset:
     def runs_for(self, target: str) -> Runs:
         """Those that gave it, with the inputs' ranges among them."""
         runs = self.runs.only(target)
-        own = Inputs.of_columns(runs.X, self.inputs, self.inputs.labels)
+        runs = with_coarse(runs, self.runs.groups[self.runs.succeeded(target)], self.coarse)
+        own = Inputs.of_columns(runs.all_X, self.inputs, self.inputs.labels)
         return replace(runs, inputs=replace(own, constants=self.inputs.constants))
 
     def whole_rows(self) -> Array:
@@ -65,39 +78,53 @@ def load_dataset(spec: DatasetSpec, frames: Mapping[str, pd.DataFrame] | None = 
         return table_of((frames or {}).get(path, path), spec.encoding)
 
     frame = join_tables(read(spec.path), read(spec.join)) if spec.join else read(spec.path)
+    as_typed, curves = spec, take_curves(frame, spec, {})
+    spec = _with_exact_names(spec, curves.frame, list(curves.axes))
+    frame = curves.frame
+    fidelity = read_fidelity(frame, spec.fidelity) if spec.fidelity else None
     varied = assignments(spec.uncertain, frame.columns)
     uncertain = {column_in(frame, typed): variable for typed, variable in varied.items()}
-    spec = _with_exact_names(spec, frame)
     Y, failures = read_targets(frame, spec.targets, spec.failed)
     for name, y in zip(spec.targets, Y.T, strict=True):
         _check_enough(frame, name, np.isfinite(y).sum(), "row")
     # A run that gave no output at all may also lack inputs, or be alone in saying "crashed".
     alive = np.flatnonzero(np.isfinite(Y).any(axis=1))
-    columns = _inputs(frame.iloc[alive], spec, Y[alive], uncertain)
+    markers = level_markers(frame.iloc[alive], fidelity, spec) if fidelity else []
+    columns = _inputs(frame.iloc[alive].drop(columns=markers), spec, Y[alive], uncertain)
     _check_uncertain(uncertain, spec, columns)
     groups, twins = relate_rows(columns.X, _given_groups(frame.iloc[alive], spec))
     inputs = Inputs.of_columns(columns.X, columns.inputs, columns.levels)
     inputs = replace(inputs, constants=_constants(frame, spec))
     outputs = dict(zip(spec.targets, Y[alive].T, strict=True))
     runs, test = Runs(inputs, columns.X, outputs, groups, alive), None
+    coarse: tuple[Runs, ...] = ()
+    attempts = attempts_in(frame, runs, code_numbers(spec.failed))
+    dependent = dependent_inputs(
+        runs[np.sort(np.unique(runs.X, axis=0, return_index=True)[1])] if fidelity else runs
+    )
+    if fidelity:
+        runs, coarse, counts = split_levels(runs, fidelity)
+        attempts = attempts[fidelity.is_fine[attempts.rows]]
+        twins = [*relate_rows(runs.X, None)[1], counts]
     for name in spec.targets:
         _check_enough(frame, name, runs.only(name).groups.max() + 1, "distinct run or group")
     if spec.test:
-        test, test_failures = _test_runs(read(spec.test), runs, spec.failed)
-        failures += test_failures
-    dependent = dependent_inputs(runs)
+        tested = take_curves(read(spec.test), as_typed, curves.axes)
+        test, test_failures = _test_runs(tested.frame, runs, spec.failed, fidelity)
+        test, failures = tested.put_in(test), failures + test_failures
     named = (
-        wild_runs(frame.iloc[alive], name, runs.X, y, columns.categorical)
-        for name, y in outputs.items()
+        wild_runs(frame.iloc[runs.rows], curves.called(name), runs.X, y, columns.categorical)
+        for name, y in runs.outputs.items()
     )
     wild = [*filter(None, named)]
-    attempts = attempts_in(frame, runs, code_numbers(spec.failed))
-    findings = [*_column_findings(columns, dependent), *failures, *wild, *twins]
-    return Dataset(frame, runs, test, uncertain, findings, dependent, attempts, wild)
+    findings = [*curves.findings, *_column_findings(columns, dependent), *failures, *wild, *twins]
+    frame, runs = frame.drop(columns=list(curves.axes)), curves.put_in(runs)
+    coarse = tuple(map(curves.put_in, coarse))
+    return Dataset(frame, runs, test, uncertain, findings, dependent, attempts, wild, coarse)
 
 
 def dependent_inputs(runs: Runs) -> list[tuple[str, ...]]:
-    sets = dependent_sets(runs.X, runs.inputs.categorical)
+    sets = dependent_sets(runs.all_X, runs.inputs.categorical)
     return [tuple(runs.inputs[at] for at in members) for members in sets]
 
 
@@ -110,11 +137,17 @@ def _constants(frame: pd.DataFrame, spec: DatasetSpec) -> dict[str, float | str]
     }
 
 
-def _with_exact_names(spec: DatasetSpec, frame: pd.DataFrame) -> DatasetSpec:
-    names = {
-        role: list(dict.fromkeys(column_in(frame, typed) for typed in getattr(spec, role)))
-        for role in ("targets", "inputs", "ignore", "categorical", "groups")
-    }
+def _with_exact_names(spec: DatasetSpec, frame: pd.DataFrame, curves: list[str]) -> DatasetSpec:
+    """A pattern leaves alone what is named outright, and what an earlier role's pattern took."""
+    roles = ("ignore", "targets", "inputs", "categorical", "groups")
+    outright = [x for role in roles[:3] for x in getattr(spec, role) if not is_pattern(x, frame)]
+    taken, names = {*curves, *(column_in(frame, typed) for typed in outright)}, {}
+    taken |= {column_of(frame, spec.fidelity)} if spec.fidelity else set()
+    for role in roles:
+        typed = expanded(getattr(spec, role), list(frame), taken if role in roles[:3] else ())
+        names[role] = list(dict.fromkeys(column_in(frame, one) for one in typed))
+        taken |= {*names[role]}
+    names["targets"] = list(dict.fromkeys([*names["targets"], *curves]))
     if not names["targets"]:
         raise InputError(f"{frame.attrs['source']}: name a target; the columns are {listed(frame)}")
     for one, other, clash in (
@@ -133,7 +166,10 @@ def _inputs(runs: pd.DataFrame, spec: DatasetSpec, Y: Array, uncertain: Collecti
     # A group's label says nothing of a new group, but numbers that define groups may be inputs.
     labels = [name for name in spec.groups if is_label(runs[name]) and name not in spec.categorical]
     others = [name for name in runs if name not in {*spec.targets, *spec.ignore, *labels}]
+    curves = {} if spec.inputs else simulated_curves(runs, others)
+    others = [name for name in others if name not in curves]
     columns = choose_inputs(runs, spec.inputs or others, bool(spec.inputs), spec.categorical, Y)
+    columns.notes += dict.fromkeys(curves.values())
     if not columns.inputs:
         reasons = [f"{name} is {reason}" for name, reason in columns.aside.items()]
         raise InputError(
@@ -179,12 +215,17 @@ def _check_enough(frame: pd.DataFrame, target: str, count: int, unit: str) -> No
         )
 
 
-def _test_runs(table: pd.DataFrame, training: Runs, failed: list[str]) -> tuple[Runs, list[str]]:
+def _test_runs(
+    table: pd.DataFrame, training: Runs, failed: list[str], fidelity: Fidelity | None
+) -> tuple[Runs, list[str]]:
     known = np.column_stack([*training.outputs.values()])
     Y, failures = read_targets(table, list(training.outputs), failed, known)
     alive, inputs = np.isfinite(Y).any(axis=1), training.inputs
+    if fidelity and folded(fidelity.column) in map(folded, table.columns):
+        alive &= read_fidelity(table, f"{fidelity.column}={fidelity.fine}").is_fine
     X = encode_inputs(table[alive], inputs, inputs.labels, "")
     test = Runs.of(inputs, X, dict(zip(training.outputs, Y[alive].T, strict=True)))
+    test = replace(test, rows=np.flatnonzero(alive))
     for name, y in test.outputs.items():
         if not np.isfinite(y).any():
             raise InputError(f"{table.attrs['source']}: {name!r} has no value in any row")

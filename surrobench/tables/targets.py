@@ -46,6 +46,26 @@ def read_targets(
     return Y, [f"Left out for {listed(names)}: {runs}." for runs, names in sets.items()]
 
 
+def curve_numbers(
+    frame: pd.DataFrame, curve: str, columns: Sequence[str], failed: Sequence[str]
+) -> Array:
+    """(rows, columns), and NaN where a cell is empty or holds one of the user's codes.
+
+    Solvers pad a curve that stops early, so any other code in its last column is refused. A code
+    that every run has at some point is a result there, as the 0 that a force starts from.
+    """
+    pairs = (text.rpartition("=") for text in failed)
+    marks = {folded(mark) for name, _, mark in pairs if folded(name) in ("", folded(curve))}
+    words = {mark for mark in marks if math.isnan(_as_number(mark))}
+    Y = np.column_stack([_numbers(frame, column, words) for column in columns])
+    is_marked = np.isin(Y, [*map(_as_number, marks)])
+    Y[is_marked & ~(is_marked | np.isnan(Y)).all(axis=0) | np.isinf(Y)] = np.nan
+    if NO_CODE not in marks:
+        codes = find_codes(Y[:, -1], np.empty((len(Y), 0)))
+        _refuse_codes(frame, [columns[-1]], Y[:, -1:], [[code for code in codes if code]])
+    return Y
+
+
 def code_numbers(failed: Sequence[str]) -> list[float]:
     return [_as_number(text.rpartition("=")[2]) for text in failed]
 

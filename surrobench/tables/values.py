@@ -95,7 +95,7 @@ def _codes(frame: pd.DataFrame, column: str, levels: Sequence[str], source: str)
         if label in code_of:
             continue
         # The level "2.50" is read as a number where no word stands beside it.
-        same = [level for level in levels if _same_number(level, label)]
+        same = [level for level in levels if same_number(level, label)]
         if is_text(frame[column]) or len(same) != 1:
             place = place_of(frame, labels.index(label), column, source)
             raise InputError(f"{place}: {unknown('category', label, levels)}")
@@ -103,7 +103,7 @@ def _codes(frame: pd.DataFrame, column: str, levels: Sequence[str], source: str)
     return np.array([code_of[label] for label in labels])
 
 
-def _same_number(one: str, other: str) -> bool:
+def same_number(one: str, other: str) -> bool:
     with suppress(ValueError):
         return float(one) == float(other)
     return False

@@ -33,7 +33,7 @@ class CrossValidation:
 
     def pooled(self, by_fold: Iterable[Array]) -> Array:
         """The folds' predictions, in the order of the runs."""
-        predicted = np.empty(len(self.runs))
+        predicted = np.empty(self.runs.y.shape)
         for fold, values in zip(self.folds, by_fold, strict=True):
             predicted[fold] = values
         return predicted
@@ -58,4 +58,7 @@ class CrossValidation:
 
 
 def predictions(model: Predicts, runs: Runs) -> Array:
-    return check_finite(model.predict(runs.X), runs.X, "the prediction", runs.inputs)
+    values = model.predict(runs.X)
+    checked = values.sum(axis=1) if runs.axis else values
+    checked = check_finite(checked, runs.X, "the prediction", runs.inputs)
+    return values if runs.axis else checked

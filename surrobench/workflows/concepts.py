@@ -51,7 +51,7 @@ def _runs_of(source: Source) -> pd.DataFrame:
     if not all(fit.runs for fit in source.fits):
         raise InputError("this model file holds no runs, so give the designs with --concepts")
     tables = [
-        source.inputs.frame(runs.X).assign(**runs.outputs).set_axis(runs.rows)
+        source.inputs.frame(runs.X).assign(**{} if runs.axis else runs.outputs).set_axis(runs.rows)
         for runs in (fit.runs for fit in source.fits)
     ]
     # Models from different tables number different runs alike, so the inputs must agree too.

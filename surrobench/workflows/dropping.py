@@ -10,6 +10,7 @@ import numpy as np
 from surrobench.analysis.sobol import Index
 from surrobench.config.schema import VerdictSettings
 from surrobench.runner.inquiry import Candidate, Inquiry
+from surrobench.runs import Runs
 from surrobench.studies.fit import Fit
 from surrobench.studies.problem import Evidence
 from surrobench.wording import listed
@@ -63,9 +64,13 @@ def _negligible(answered: Candidate, indices: list[Index]) -> list[int]:
 
 def _without(fit: Fit, dropped: list[int]) -> Fit:
     """Models set a constant input aside."""
-    X = fit.runs.X.copy()
-    X[:, dropped] = X[:1, dropped]
-    return replace(fit, evidence=Evidence(replace(fit.runs, X=X)), given=None)
+
+    def held(runs: Runs) -> Runs:
+        X = runs.X.copy()
+        X[:, dropped] = fit.runs.X[:1, dropped]
+        return replace(runs, X=X, coarse=tuple(map(held, runs.coarse)))
+
+    return replace(fit, evidence=Evidence(held(fit.runs)), given=None)
 
 
 def _say(answered: Candidate, advice: Advice) -> None:

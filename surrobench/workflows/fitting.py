@@ -8,7 +8,7 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from surrobench.analysis.deviation import for_new_families
+from surrobench.analysis.calibration import calibrated
 from surrobench.analysis.distances import is_far
 from surrobench.arrays import Array
 from surrobench.errors import Failure, InputError
@@ -21,10 +21,17 @@ from surrobench.models.provenance import has_names
 from surrobench.models.saved import ONLY_BUILT_IN
 from surrobench.runner.engine import open_engine
 from surrobench.studies.fit import Fit
+from surrobench.studies.held_out_curves import held_out_curves
 from surrobench.tables.frames import table_and_echo
 from surrobench.tables.values import encode_inputs
 from surrobench.validation.cross_validation import predictions
 from surrobench.wording import counted
+from surrobench.workflows.curves import (
+    check_figure,
+    plot_held_out,
+    plot_predicted,
+    predicted_columns,
+)
 from surrobench.workflows.new_points import beside, changed_constants, warn_of_extrapolation
 from surrobench.workflows.options import (
     FilePath,
@@ -45,10 +52,11 @@ BLOCK_ROWS = 4096
 @takes_table_options
 def fit(
     source: Table,
-    targets: str | Sequence[str],
+    targets: str | Sequence[str] = (),
     *,
     save: FilePath | None = None,
     equation: bool = False,
+    plot: FilePath | None = None,
     seed: int | None = None,
     **options: Unpack[TableOptions],
 ) -> Surrogate | dict[str, Surrogate]:
@@ -56,13 +64,17 @@ def fit(
 
     Parameters:
         source: A DataFrame, a path, or "-" for standard input.
-        targets: One name, for one model; or a list, for a dict of models by target.
+        targets: One name, for one model; or a list, for a dict of models by target. So too for
+            `curve`.
         save: A model file to write.
         equation: Whether the model must have an `equation()`: linear, quadratic or mars.
+        plot: A file to draw held-out curves in, with their bands: .svg, .pdf or .png.
         seed: Of all randomness; 0.
     """
     if is_model_file(source):
         raise InputError(f"{source} is a model file, and so fitted already; give a table")
+    if equation and (options.get("curve") or options.get("fidelity")):
+        raise InputError("a model of curves, or of coarse and fine runs, has no equation")
     if equation and options.get("models") in (None, (), [], "best", ("best",), ["best"]):
         options["models"] = WITH_EQUATIONS
     if save:
@@ -74,19 +86,28 @@ def fit(
                 raise InputError(ONLY_BUILT_IN)
             if equation and not isinstance(recipe.build(0), HasEquation):
                 raise InputError(f"{recipe.label} has no equation; mars, quadratic and linear do")
-        failures, answers = opened.failures, opened.inquiry.ask(_model)
+        if plot:
+            check_figure(plot, opened.axes, source, options.get("join"), save)
+        failures, answers = opened.failures, opened.inquiry.ask(_model, bool(plot))
     models = {
-        c.target: model.named(c.fit.runs, c.nrmse, failures.get(c.target)) for c, model in answers
+        c.target: model.named(c.fit.runs, c.nrmse, failures.get(c.target))
+        for c, (model, _) in answers
     }
     if save:
         storage.save(models, save)
         log.info("Saved to %s", save)
-    return next(iter(models.values())) if isinstance(targets, str | int) else models
+    if plot:
+        plot_held_out({c.target: curves for c, (_, curves) in answers if curves}, opened.axes, plot)
+    is_one = len(models) == 1 and any(
+        isinstance(x, str | int) for x in (targets, options.get("curve"))
+    )
+    return next(iter(models.values())) if is_one else models
 
 
-def _model(fit: Fit) -> Surrogate:
+def _model(fit: Fit, is_drawn: bool) -> tuple[Surrogate, dict[str, Array]]:
     predictions(fit.model, fit.runs[:BLOCK_ROWS])  # One that predicts NaN gives way to the next.
-    return for_new_families(fit.model, fit.validation)
+    curves = held_out_curves(fit) if is_drawn and fit.runs.axis else {}
+    return calibrated(fit.model, fit.validation), curves
 
 
 def predict(
@@ -95,18 +116,21 @@ def predict(
     *,
     encoding: str | None = None,
     as_typed: bool = False,
+    plot: FilePath | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
     """The table, with `<target>_predicted`, `<target>_std` where there is one, and `extrapolation`.
 
     If runs failed in training, `success_probability` is the chance that a run gives every target.
+    A curve has such columns for each point, unless the table has a column of its steps.
 
     Parameters:
         model: A model file, a fitted model, or models by target.
         table: A DataFrame, a path, or "-" for standard input. Columns are matched by name.
         encoding: Of a text file. Default: detected.
         as_typed: Whether a file's own columns stay text, so that 1.10 does not become 1.1.
+        plot: A file to draw the first rows' curves in, with their bands: .svg, .pdf or .png.
         jobs: Worker processes. Default: all cores.
         progress: Called with the stage, the tasks that have ended, and their number.
     """
@@ -114,14 +138,22 @@ def predict(
         models: Models = {model.target_: model}
     else:
         models = model if isinstance(model, Mapping) else storage.load_all(model)
+    axes = {target: one.axis_ for target, one in models.items()}
+    if plot:
+        check_figure(plot, axes, model, table)
     frame, shown = table_and_echo(table, encoding, as_typed)
     added: dict[str, Array] = {}
     points = {target: _points(one, frame) for target, one in models.items()}
     # A level at which every run failed has a probability, and no prediction.
     is_unseen = {target: _has_unseen_level(models[target], X) for target, X in points.items()}
     seen = {target: np.where(is_unseen[target][:, None], 0, X) for target, X in points.items()}
-    for target, found in _predictions(models, seen, Resources(jobs, progress=progress)).items():
-        added |= {f"{target}_{k}": np.where(is_unseen[target], np.nan, v) for k, v in found.items()}
+    found = _predictions(models, seen, Resources(jobs, progress=progress))
+    for target, own in found.items():
+        for values in own.values():
+            values[is_unseen[target]] = np.nan
+        added |= predicted_columns(target, axes[target], own, frame)
+    if plot:
+        plot_predicted(found, axes, plot)
     added |= success_columns(models, frame)
     outside = np.max(
         [extrapolation(points[t], m.inputs_.bounds) for t, m in models.items()], axis=0
@@ -189,6 +221,8 @@ def _predictions(
 
 
 def _predict_block(model: Surrogate, X: Array) -> dict[str, Array]:
-    return {"predicted": model.predict(X)} | (
-        {"std": model.std(X)} if isinstance(model, HasStd) else {}
-    )
+    same: Array | slice = slice(None)
+    if model.axis_:  # A long table repeats each point for every step.
+        X, same = np.unique(X, axis=0, return_inverse=True)
+    std = {"std": model.std(X)[same]} if isinstance(model, HasStd) else {}
+    return {"predicted": model.predict(X)[same]} | std

@@ -29,7 +29,10 @@ SETTINGS = ("models", "folds", "seed", "timeout", "replicas", "studies")  # The 
 
 class TableOptions(TypedDict, total=False):
     """
-    inputs: The input columns. Default: all others, after the audit.
+    curve: Outputs that are curves: "force=F*" in a wide table, or with `along` a column.
+    along: The column of steps, in a table with a row for each step of each run.
+    fidelity: Such as "mesh=fine": that column's other levels are cheaper approximations.
+    inputs: The input columns. Default: all others, after the audit. * and ? make a pattern.
     ignore: Columns that are not inputs.
     categorical: Inputs whose numbers are codes of categories.
     groups: Rows that are equal in these columns stay in one fold.
@@ -47,6 +50,9 @@ class TableOptions(TypedDict, total=False):
     progress: Called with the stage, the tasks that have ended, and their number.
     """
 
+    curve: Names
+    along: str | None
+    fidelity: str | None
     inputs: Names
     ignore: Names
     categorical: Names
@@ -101,8 +107,8 @@ def table_config(source: Table, options: Mapping[str, Any]) -> tuple[Config, Ori
             frames[name], dataset[role] = dataset[role], name
     if {"table", "<join>"} <= frames.keys():
         frames["<join>"] = _aligned(frames["<join>"], frames["table"])
-    if "targets" not in dataset:
-        raise InputError("name the output to model, with -t (in Python, targets=)")
+    if not dataset.keys() & {"targets", "curve"}:
+        raise InputError("name the output to model, with -t or --curve (in Python, targets=)")
     settings = {key: dataset.pop(key) for key in dataset.keys() & SETTINGS}
     models = settings.get("models", ())
     models = models if isinstance(models, list | tuple) else [models]
@@ -125,7 +131,8 @@ def _aligned(second: "pd.DataFrame", first: "pd.DataFrame") -> "pd.DataFrame":
 
 def reshuffled(plan: "Plan") -> "Plan":
     """With as many shuffles of the folds as it takes to compare models on so many rows."""
-    if max(entry.row.n for entry in plan.entries) > ROWS_WORTH_RESHUFFLING:
+    has_curves = any(dataset.runs.axes for dataset in plan.datasets)  # Each takes many fits.
+    if has_curves or max(entry.row.n for entry in plan.entries) > ROWS_WORTH_RESHUFFLING:
         return plan
     return replace(plan, config=plan.config.model_copy(update={"replicas": RESHUFFLES}))
 

@@ -4,9 +4,11 @@ import logging
 from collections.abc import Sequence
 from typing import Any, Unpack
 
+import numpy as np
 import pandas as pd
 
 from surrobench.analysis.blackbox import Blackbox, Named, inputs_of, warn_outside
+from surrobench.analysis.curve_indices import curve_indices
 from surrobench.analysis.intervals import surrogate_indices
 from surrobench.analysis.sobol import Index, check_varies_alone, estimate_indices
 from surrobench.errors import InputError
@@ -18,11 +20,13 @@ from surrobench.runner.datasets import check_independent
 from surrobench.studies.fit import Fit
 from surrobench.tables.dataset import dependent_inputs
 from surrobench.wording import listed
+from surrobench.workflows.curves import check_figure, plot_indices
 from surrobench.workflows.dropping import advise
-from surrobench.workflows.options import Names, Table, TableOptions, takes_table_options
+from surrobench.workflows.options import FilePath, Names, Table, TableOptions, takes_table_options
 from surrobench.workflows.sources import (
     Models,
     Source,
+    by_target,
     headed,
     is_one_model,
     open_source,
@@ -45,6 +49,7 @@ def sobol(
     *,
     targets: Names = (),
     assume_independent: bool = False,
+    plot: FilePath | None = None,
     **options: Unpack[TableOptions],
 ) -> pd.DataFrame:
     """First-order, second-order and total Sobol indices: index, inputs, value, low, high.
@@ -63,20 +68,23 @@ def sobol(
         samples: Each costs 2d + 2 evaluations. Default: enough for ±0.005, or 4,096 for a table.
         targets: The outputs to model. Default, for a model file: all.
         assume_independent: Whether to go on though the runs' inputs determine each other.
+        plot: A file to draw a curve's indices in: .svg, .pdf or .png.
     """
-    if is_one_model(source):
-        refuse_table_keywords(targets, options)
+    if is_one_model(source := by_target(source)):
+        refuse_table_keywords(targets, plot, options)
         inputs = inputs_of(source, bounds)
         if isinstance(source, Named):
             warn_outside(source.inputs_, inputs.variables)
         if isinstance(source, Named) and source.runs_ and is_by_name(bounds):
-            inputs = as_observed(inputs, source.runs_.X, variables_of(bounds or {}))
+            inputs = as_observed(inputs, source.runs_.all_X, variables_of(bounds or {}))
             if not assume_independent:
                 check_independent(dependent_inputs(source.runs_), "assume_independent=True")
         _warn_of_copies(source, inputs)
         return _table(estimate_indices(source, inputs, second_order, seed, samples), inputs)
     with open_source(source, options, targets=targets, seed=seed) as opened:
         names, varied = opened.inputs, _stated(opened, bounds)
+        if plot:
+            check_figure(plot, opened.axes, source, options.get("join"))
         if len(names) > MOST_INPUTS:
             raise InputError(
                 f"Sobol indices of a table take at most {MOST_INPUTS} inputs, not {len(names):,}; "
@@ -90,13 +98,18 @@ def sobol(
         for sentence in dict.fromkeys(assumptions(_inputs(f, varied), varied) for f in opened.fits):
             log.info("%s", sentence)
         answers = opened.inquiry.ask(_indices, varied, second_order, samples)
-        advice = advise(opened.inquiry, answers)
+        advice = advise(opened.inquiry, [(answered, own[0]) for answered, own in answers])
     parts = []
-    for (answered, indices), (dropped, nrmse) in zip(answers, advice, strict=True):
+    for (answered, by_point), (dropped, nrmse) in zip(answers, advice, strict=True):
+        indices = [index for own in by_point for index in own]
+        points = np.repeat(np.arange(len(by_point)), [*map(len, by_point)])
         droppable = [index.index == "total" and index.inputs[0] in dropped for index in indices]
         part = _table(indices, names).assign(droppable=droppable, cv_nrmse_after_dropping=nrmse)
-        parts.append(headed(answered, part))
-    return pd.concat(parts, ignore_index=True)
+        parts.append(headed(answered, part, points if opened.has_curves else None))
+    table = pd.concat(parts, ignore_index=True)
+    if plot:
+        plot_indices(table, opened.axes, plot)
+    return table
 
 
 def _stated(source: Source, bounds: Any) -> dict[str, Variable]:
@@ -108,7 +121,7 @@ def _stated(source: Source, bounds: Any) -> dict[str, Variable]:
 
 
 def _inputs(fit: Fit, varied: dict[str, Variable]) -> Inputs:
-    return as_observed(fit.problem.inputs.having(varied), fit.runs.X, varied)
+    return as_observed(fit.problem.inputs.having(varied), fit.runs.all_X, varied)
 
 
 def _table(indices: list[Index], names: Sequence[str]) -> pd.DataFrame:
@@ -124,6 +137,7 @@ def _warn_of_copies(model: Blackbox, names: Sequence[str]) -> None:
 
 def _indices(
     fit: Fit, varied: dict[str, Variable], second_order: bool, samples: int | None
-) -> list[Index]:
-    inputs = _inputs(fit, varied)
-    return surrogate_indices(fit.model, fit.validation, inputs, second_order, fit.seed, samples)
+) -> list[list[Index]]:
+    """Those of the target, and then, for a curve, those of each point."""
+    asked = fit.model, fit.validation, _inputs(fit, varied), second_order, fit.seed, samples
+    return curve_indices(*asked) if fit.runs.axis else [surrogate_indices(*asked)]

@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeGuard
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from surrobench.analysis.blackbox import Blackbox, in_order
+from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs
 from surrobench.inputs.notation import Specs, assignments, is_by_name, variables_of
@@ -30,6 +31,8 @@ from surrobench.studies.fit import Fit
 from surrobench.studies.problem import Evidence, Place, TableProblem
 from surrobench.tables.dataset import Dataset, dependent_inputs
 from surrobench.tables.lookup import find_column
+from surrobench.tables.patterns import expanded
+from surrobench.workflows.curves import Axes, point_columns
 from surrobench.workflows.options import Table, given, reshuffled, split, table_config
 
 log = logging.getLogger("surrobench")
@@ -52,6 +55,14 @@ class Source:
     @property
     def inputs(self) -> Inputs:
         return self.dataset.inputs if self.dataset else self.fits[0].problem.inputs
+
+    @property
+    def axes(self) -> Axes:
+        return {fit.runs.target: fit.runs.axis for fit in self.fits}
+
+    @property
+    def has_curves(self) -> bool:
+        return any(self.axes.values())
 
     @property
     def uncertain(self) -> dict[str, Variable | None]:
@@ -80,6 +91,12 @@ class Source:
 def is_one_model(given: object) -> TypeGuard[Blackbox]:
     """Or one function: neither a table nor saved models."""
     return not isinstance(given, str | os.PathLike | pd.DataFrame | Mapping)
+
+
+def by_target(source: Any) -> Any:
+    """A model of a curve answers as it would from a file."""
+    is_curve = isinstance(source, Surrogate) and source.base_ is not source and source.axis_
+    return {source.target_: source} if is_curve else source
 
 
 def refuse_table_keywords(*given: object) -> None:
@@ -126,7 +143,7 @@ def _saved_fits(models: Models, stated: dict[str, Any], engine: Engine) -> dict[
         )
     config, _ = table_config("saved", {"targets": list(models)} | stated)
     spec, fits = config.datasets[0], {}
-    for target in (find_column(models, typed) for typed in spec.targets):
+    for target in (find_column(models, typed) for typed in expanded(spec.targets, models, ())):
         model, recipe = models[target], recipe_of(models[target])
         inputs, first = model.inputs_, next(iter(models.values())).inputs_
         if (inputs.names, inputs.labels) != (first.names, first.labels):
@@ -138,7 +155,7 @@ def _saved_fits(models: Models, stated: dict[str, Any], engine: Engine) -> dict[
                 target,
             )
         known = model.runs_ or Runs.of(inputs, np.empty((0, len(inputs))), {target: np.empty(0)})
-        runs = Runs(inputs, known.X, {target: known.y}, known.groups, known.rows)
+        runs = replace(known.called(target), inputs=inputs)
         varied = assignments(spec.uncertain, inputs).items()
         uncertain = {find_column(inputs, typed): variable for typed, variable in varied}
         problem = TableProblem(label=target, key="", inputs=inputs, uncertain=uncertain, runs=runs)
@@ -147,11 +164,13 @@ def _saved_fits(models: Models, stated: dict[str, Any], engine: Engine) -> dict[
     return fits
 
 
-def headed(answered: Candidate, table: pd.DataFrame) -> pd.DataFrame:
-    """With first columns that say what was predicted, by what, and how well."""
-    head = {
-        "target": answered.target,
-        "model": answered.fit.recipe.label,
-        "cv_nrmse": answered.nrmse,
-    }
+def headed(answered: Candidate, table: pd.DataFrame, points: Array | None = None) -> pd.DataFrame:
+    """With first columns that say what was predicted, by what, and how well.
+
+    Where there are curves, `points` says which point each row is about, from 1, or 0 for them all.
+    """
+    head: dict[str, object] = {"target": answered.target}
+    if points is not None:
+        head |= point_columns(answered.target, answered.fit.runs.axis, points)
+    head |= {"model": answered.fit.recipe.label, "cv_nrmse": answered.nrmse}
     return pd.concat([pd.DataFrame(head, index=table.index), table], axis=1)

@@ -11,6 +11,7 @@ import pandas as pd
 from surrobench.analysis.blackbox import Blackbox, Named
 from surrobench.analysis.concepts import check_effect_is_known, uncertain_in, with_bounds
 from surrobench.analysis.distances import FAR, nearest_run, usual_spacing
+from surrobench.analysis.envelopes import envelopes
 from surrobench.analysis.intervals import span_intervals
 from surrobench.analysis.spans import extremes_of, find_extremes, optimizer_named
 from surrobench.arrays import Array
@@ -26,18 +27,19 @@ from surrobench.tables.lookup import find_column
 from surrobench.tables.values import encode_inputs
 from surrobench.wording import counted
 from surrobench.workflows.concepts import distinct_designs, with_middles
+from surrobench.workflows.curves import check_figure, plot_envelopes
 from surrobench.workflows.new_points import beside, changed_constants, warn_of_extrapolation
 from surrobench.workflows.options import (
     FilePath,
     Names,
     Table,
     TableOptions,
-    check_destination,
     takes_table_options,
 )
 from surrobench.workflows.sources import (
     Models,
     Source,
+    by_target,
     headed,
     is_one_model,
     open_source,
@@ -91,7 +93,7 @@ def spans(
         raise InputError("--against goes with --plot FILE")
     if isinstance(concepts, pd.Series | Mapping):
         concepts = pd.DataFrame([concepts])
-    if is_one_model(model):
+    if is_one_model(model := by_target(model)):
         refuse_table_keywords(targets, plot, options)
         return _of_one_model(model, concepts, uncertain, bounds, optimizer, evaluations, seed)
     optimizer_named(optimizer, evaluations, seed)
@@ -101,28 +103,34 @@ def spans(
         varied = with_bounds(source.uncertain, source.stated(bounds, list(source.uncertain)))
         shown, X = _concepts(source, concepts, varied, options.get("encoding"))
         if plot:
-            from surrobench.reporting.bands import check_plot
-
-            check_destination(Path(plot), model, options.get("join"), concepts)
-            check_plot(Path(plot))
+            check_figure(plot, None, model, options.get("join"), concepts)
+            if against and source.has_curves:
+                raise InputError(
+                    "a curve's bands are drawn along its steps, so leave out --against"
+                )
             against = against and find_column(shown, against)
         if len(X) > MANY_CONCEPTS:
             log.info("%d concepts will take a while; --concepts TABLE picks fewer.", len(X))
         failures = source.failures
         answers = source.inquiry.ask(_columns, X, varied, optimizer, evaluations, failures)
     changed = changed_constants(shown, source.inputs.constants)
-    for _, found in answers:
-        found["extrapolation"][changed] = np.inf
-    parts = [beside(shown, headed(answered, pd.DataFrame(found))) for answered, found in answers]
+    parts = []
+    for answered, found in answers:
+        concept, point = np.divmod(np.arange(len(found["span"])), len(found["span"]) // len(X))
+        found["extrapolation"][changed[concept]] = np.inf
+        part = headed(answered, pd.DataFrame(found), point if source.has_curves else None)
+        parts.append(beside(shown.iloc[concept], part))
     table = pd.concat(parts, ignore_index=True)
-    if plot:
+    if plot and source.has_curves:
+        plot_envelopes(parts, source.axes, plot)
+    elif plot:
         from surrobench.reporting.bands import plot_bands
 
         plot_bands(table, shown[against] if against else None, Path(plot))
     warn_of_extrapolation(table)
     warn_of_failure(table if failures else {}, "span")
     for answered, found in answers:
-        _warn_of_distance(answered.fit, found)
+        _warn_of_distance(answered.fit, found, len(X))
         if own := failures.get(answered.fit.runs.target):
             remark_on_narrowed(own, answered.fit.runs, (x for x in varied if not varied[x]))
     return table
@@ -165,8 +173,9 @@ def _remark_on_whole_numbers(runs: Runs, varied: Variation) -> None:
             log.info("%s varies between its whole numbers too; -u %s keeps to them.", name, whole)
 
 
-def _warn_of_distance(fit: Fit, found: dict[str, Array]) -> None:
+def _warn_of_distance(fit: Fit, found: dict[str, Array], concepts: int) -> None:
     farthest = np.maximum(found["minimum_distance"], found["maximum_distance"])
+    farthest = farthest.reshape(concepts, -1).max(axis=1)
     spacing = usual_spacing(fit.runs)
     if count := int((farthest > FAR * spacing).sum()):
         log.warning(
@@ -189,20 +198,27 @@ def _columns(
     if fit.given is None:  # -i keeps a copy among the inputs.
         check_effect_is_known(fit.model, list(uncertain), inputs)
     search = optimizer_named(optimizer, evaluations, fit.seed)
-    found = extremes_of(fit.model, concepts, uncertain, search, inputs)
-    columns = {"nominal": fit.model.predict(concepts)}
+    nominal = fit.model.predict(concepts)
+    if fit.runs.axis:
+        found, intervals = envelopes(fit.model, fit.validation, concepts, uncertain, fit.seed)
+        nominal = np.c_[nominal.mean(axis=1), nominal].ravel()
+    else:
+        found = extremes_of(fit.model, concepts, uncertain, search, inputs)
+        intervals = span_intervals(fit.model, fit.validation, concepts, uncertain, found, fit.seed)
+    columns, each = {"nominal": nominal}, len(nominal) // len(concepts)
     columns |= {name: getattr(found, name) for name in ("minimum", "maximum", "span")}
-    columns |= span_intervals(fit.model, fit.validation, concepts, uncertain, found, fit.seed)
+    columns |= intervals
     for end, places in {"at_min": found.at_min, "at_max": found.at_max}.items():
         for (at, variable), values in zip(uncertain.items(), places.T, strict=True):
             columns[f"{inputs[at]}_{end}"] = inputs.column(inputs[at], values, variable)
     for end, places in {"minimum": found.at_min, "maximum": found.at_max}.items():
-        points = concepts.copy()
+        points = concepts.repeat(each, axis=0)
         points[:, [*uncertain]] = places
         columns[f"{end}_distance"] = nearest_run(fit.runs, points)
     if failures:
         own = failures.get(fit.runs.target)
-        columns[COLUMN] = least_success(own, concepts, uncertain, search)
+        columns[COLUMN] = least_success(own, concepts, uncertain, search).repeat(each)
     corners = placed(concepts, uncertain, np.outer([0, 1], np.ones(len(uncertain))))
     outside = [extrapolation(X, inputs.bounds) for X in (concepts, *corners.swapaxes(0, 1))]
-    return columns | {"optimum_proven": found.proven, "extrapolation": np.max(outside, axis=0)}
+    farthest = np.max(outside, axis=0).repeat(each)
+    return columns | {"optimum_proven": found.proven, "extrapolation": farthest}

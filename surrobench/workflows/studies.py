@@ -103,7 +103,7 @@ def forecast(
 @takes_table_options
 def compare(
     source: Table,
-    targets: Names,
+    targets: Names = (),
     *,
     test: Table | None = None,
     good_enough: float | None = None,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from surrobench.reporting import curves
 from surrobench.reporting.charts import (
     agreement,
     factors,
@@ -20,6 +21,7 @@ CHARTS = (
     spread.errors,
     ranking.heat_map,
     ranking.critical_differences,
+    curves.charts,
     agreement.predictions,
     fits.learning_curves,
     factors.effects,

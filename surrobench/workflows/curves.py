@@ -1,0 +1,135 @@
+"""What the commands print and draw of curves."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from surrobench.analysis.calibration import DEVIATIONS
+from surrobench.arrays import Array
+from surrobench.errors import InputError
+from surrobench.runs import Axis
+from surrobench.tables.curves.steps import between
+from surrobench.tables.curves.wide import UNNAMED_AXIS
+from surrobench.tables.lookup import folded
+from surrobench.tables.values import column_in, numbers_in
+from surrobench.wording import counted, listed
+from surrobench.workflows.options import FilePath, check_destination
+
+log = logging.getLogger("surrobench")
+
+CONCEPTS = {"narrowest": 0.0, "median": 0.5, "widest": 1.0}  # that are drawn, of many
+MOST_DRAWN = 6  # rows or concepts of each curve
+
+Axes = Mapping[str, Axis | None]  # by target
+
+
+def check_figure(plot: FilePath, axes: Axes | None, *read: object) -> None:
+    """Before any work. With `axes`, one of them must be a curve's."""
+    from surrobench.reporting.bands import check_plot
+
+    if axes is not None and not any(axes.values()):
+        raise InputError("here --plot draws curves, and there is none; see --curve")
+    check_destination(Path(plot), *read)
+    check_plot(Path(plot))
+
+
+def point_columns(curve: str, axis: Axis | None, points: Array) -> dict[str, object]:
+    """For rows about the whole curve, whose point is 0, or about one point, counted from 1."""
+    if axis is None:
+        return {"curve": "", "step": np.nan}
+    targets, steps = np.array([curve, *axis.columns], dtype=object), np.r_[np.nan, axis.steps]
+    return {"target": targets[points], "curve": curve, "step": steps[points]}
+
+
+def predicted_columns(
+    target: str, axis: Axis | None, found: Mapping[str, Array], table: pd.DataFrame
+) -> dict[str, Array]:
+    """A table that has a curve's steps in a column is long, and gets the value at each row's."""
+    if axis and (steps := _steps_in(table, axis)) is not None:
+        found = {kind: _at_steps(axis, curves, steps) for kind, curves in found.items()}
+        if beyond := int(((steps < axis.steps[0]) | (steps > axis.steps[-1])).sum()):
+            log.warning(
+                "%s: %s left empty, since the model knows %s only from %g to %g.",
+                *(target, counted(beyond, "row"), axis.name, axis.steps[0], axis.steps[-1]),
+            )
+    elif axis:
+        columns = enumerate(axis.columns)
+        return {f"{x}_{kind}": own[:, at] for at, x in columns for kind, own in found.items()}
+    return {f"{target}_{kind}": values for kind, values in found.items()}
+
+
+def _steps_in(table: pd.DataFrame, axis: Axis) -> Array | None:
+    if axis.name == UNNAMED_AXIS or folded(axis.name) not in map(folded, table.columns):
+        return None
+    return numbers_in(table, column_in(table, axis.name))
+
+
+def _at_steps(axis: Axis, curves: Array, steps: Array) -> Array:
+    values = np.full(len(steps), np.nan)
+    starts = np.flatnonzero(np.r_[True, (curves[1:] != curves[:-1]).any(axis=1)])
+    for start, end in zip(starts, [*starts[1:], len(steps)], strict=True):
+        if np.isfinite(curves[start]).all():
+            values[start:end] = between(axis.steps, curves[start], steps[start:end])
+    return values
+
+
+def plot_held_out(found: Mapping[str, Mapping[str, Array]], axes: Axes, plot: FilePath) -> None:
+    from surrobench.reporting import curves
+
+    each = (curves.held_out(target, pd.DataFrame(own)) for target, own in found.items())
+    _plot([sketch for own in each for sketch in own], axes, "Held-out runs", plot)
+
+
+def plot_predicted(found: Mapping[str, Mapping[str, Array]], axes: Axes, plot: FilePath) -> None:
+    from surrobench.reporting import curves
+
+    sketches = []
+    for target, axis in ((target, axis) for target, axis in axes.items() if axis):
+        predicted, reach = found[target]["predicted"], DEVIATIONS * found[target]["std"]
+        rows = np.sort(np.unique(predicted, axis=0, return_index=True)[1])
+        if len(rows) > MOST_DRAWN:
+            log.info("%s: the figure shows the first %d of %d.", target, MOST_DRAWN, len(rows))
+        for row in rows[:MOST_DRAWN]:
+            band = {"low": predicted[row] - reach[row], "high": predicted[row] + reach[row]}
+            own = pd.DataFrame({"step": axis.steps, "predicted": predicted[row], **band})
+            sketches.append(curves.predicted(f"{target}: row {row + 1}", own))
+    _plot(sketches, axes, "Prediction", plot)
+
+
+def plot_envelopes(parts: Iterable[pd.DataFrame], axes: Axes, plot: FilePath) -> None:
+    """Each part is what `span` prints of one target."""
+    from surrobench.reporting import curves
+
+    sketches = []
+    for (target, axis), part in zip(axes.items(), parts, strict=True):
+        if axis:
+            size = 1 + len(axis.steps)
+            order = np.argsort(part["span"].to_numpy()[::size], kind="stable")
+            shown = {f"concept {at + 1}": at for at in range(len(order))}
+            if len(order) > MOST_DRAWN:
+                ranked = {
+                    x: order[round(share * (len(order) - 1))] for x, share in CONCEPTS.items()
+                }
+                shown = {f"concept {at + 1} ({kind})": at for kind, at in ranked.items()}
+            for title, at in shown.items():
+                rows = part.iloc[at * size + 1 : (at + 1) * size]
+                sketches.append(curves.envelope(f"{target}: {title}", rows))
+    _plot(sketches, axes, "Prediction", plot)
+
+
+def plot_indices(table: pd.DataFrame, axes: Axes, plot: FilePath) -> None:
+    from surrobench.reporting import curves
+
+    _plot(curves.indices(table), axes, "Sobol index, with its 95% interval", plot, across=2)
+
+
+def _plot(sketches: list[Any], axes: Axes, label: str, plot: FilePath, across: int = 3) -> None:
+    from surrobench.reporting.bands import write_plot
+    from surrobench.reporting.curves import draw
+
+    along = listed(dict.fromkeys(axis.name for axis in axes.values() if axis))
+    write_plot(lambda: draw(sketches, (along, label), across), Path(plot))
