@@ -32,6 +32,8 @@ RECORDS = {
     "blend": "fusion:Blend",
     "corrected": "fusion:Corrected",
     "at_fine_level": "fusion:AtFineLevel",
+    "discrepancy": "discrepancy:Discrepancy",
+    "traits": "discrepancy:Traits",
     "logistic": "probability:Logistic",
 }
 TAGS = {f"{__package__}.{home}": tag for tag, home in RECORDS.items()}

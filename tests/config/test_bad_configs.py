@@ -61,7 +61,7 @@ def plan_of(text, folder):
         ("functions: {name: f, formula: a, inputs: {a: [2, 1]}}", "inputs.a: the lower bound 2"),
         ("functions: {name: f, command: ./absent, inputs: {a: [0, 1]}}", "cannot find the program"),
         ("datasets: {path: absent.csv, targets: y}", "absent.csv"),
-        ("datasets: {path: a.csv}", r"datasets\[0\].targets: this is required"),
+        ("datasets: {path: a.csv}", r"datasets\[0\]: give targets, or a curve"),
         ("datasets: {path: a.csv, targets: y}\nmodels: krg-hdmr", "needs a function to call"),
         (FORMULA % "a + b", "unknown input 'b'"),
         (FORMULA % "a ^ 2", r"write a power as \*\*"),

@@ -141,6 +141,14 @@ def test_the_stored_files_have_every_model_and_every_kind_of_record():
     assert [tag for tag in RECORDS if f'"record": "{tag}"' not in header] == []
 
 
+def test_stored_models_of_curves_and_of_coarse_runs_give_what_they_gave_when_written():
+    models, point = load_all(DATA / "format-2/composite.sbm"), [[0.3, 0.6]]
+    assert_allclose(models["y"].predict(point, True), [[1.32182758], [0.000884756]], rtol=1e-4)
+    curve, std = models["F"].predict(point, return_std=True)
+    assert_allclose(curve, [[0, 0.50713748, 1.14769279, 1.92166594]], rtol=1e-6)
+    assert_allclose(std, [[0, 0.000845042, 0.001745989, 0.002792882]], rtol=1e-3)
+
+
 def test_a_stored_classifier_gives_what_it_gave_when_written():
     model, points = sb.load(DATA / "format-2/failures.sbm"), [[0.05, 0.5], [0.15, 0.5], [0.6, 0.5]]
     assert_allclose(

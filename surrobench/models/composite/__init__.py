@@ -7,7 +7,7 @@ from surrobench.arrays import Array, range_of
 from surrobench.errors import InputError
 from surrobench.models.base import Surrogate
 from surrobench.models.composite.curves import fit_curve
-from surrobench.models.composite.fusion import fuse
+from surrobench.models.composite.fusion import Fusion
 from surrobench.models.composite.parts import Learner
 from surrobench.models.offers import WithUncertainty
 from surrobench.models.provenance import Provenance
@@ -33,7 +33,11 @@ class Composite(Surrogate):
         learner = Learner(self.base, runs.inputs.categorical)
         learn = partial(fit_curve, learner) if runs.axis else learner.part
         families = runs.groups if are_in_families(runs) else None
-        part = fuse(learn, runs, families) if runs.coarse else learn(runs.X, runs.y, families)
+        part = (
+            Fusion(learner, learn).fit(runs, families)
+            if runs.coarse
+            else learn(runs.X, runs.y, families)
+        )
         self.adopt(part.predictor, range_of(runs.all_X))
         self.describe(Provenance(runs.inputs, runs, runs.target))
         return self

@@ -9,8 +9,7 @@ import numpy as np
 from surrobench.arrays import Array
 from surrobench.limits import FEWEST_ROWS
 from surrobench.metrics import rms
-from surrobench.models import name_of
-from surrobench.models.composite.parts import FOLDS, Learner, Part
+from surrobench.models.composite.parts import Learner, Part
 from surrobench.models.composite.scores import TUNED_ROWS, ChainedScores, Scores
 from surrobench.predictors.curve import Curve
 from surrobench.validation.folds import held_out
@@ -24,14 +23,15 @@ PATIENCE = 2  # useless components in a row
 # A run that ends within a stretch is lost to it. So such a stretch keeps this share of its runs,
 # and is only one of so many along the axis.
 STRETCH_SHARE, STRETCHES = 0.7, 10
+TRIAL_FOLDS, BASIS_FOLDS = 4, 8
 FEWEST_FOR_TRIAL = 16  # With fewer runs, the quarter that is held out tells nothing.
 SHIFT = 0.01  # of the typical value; keeps values near 0 from ruling the logarithm
 HEADROOM = 1.0  # A curve may pass the runs' greatest value by a factor of e.
 
 
 def fit_curve(learner: Learner, X: Array, Y: Array, families: Array | None = None) -> Part:
-    """Y is NaN where a run does not reach. Only `auto` is free to choose how curves are fitted."""
-    if name_of(learner.base) != "auto":
+    """Y is NaN where a run does not reach."""
+    if not learner.is_free:
         return _fit(Scores(learner, X, families), Y, None)
     return _fit(ChainedScores(learner, X, families), Y, _best_shift(learner, X, Y, families))
 
@@ -42,7 +42,7 @@ def _best_shift(learner: Learner, X: Array, Y: Array, families: Array | None) ->
     X, Y, groups = X[rows], Y[rows], rows if families is None else families[rows]
     if not is_positive or len(np.unique(groups)) < FEWEST_FOR_TRIAL:
         return None
-    out = held_out(groups, FOLDS, seed=0)[0]
+    out = held_out(groups, TRIAL_FOLDS, seed=0)[0]
 
     def error(shift: float | None) -> float:
         quick = ChainedScores(learner, X[~out], None, searches=0)
@@ -102,7 +102,7 @@ def _left_out(centred: Array, kept: list[int]) -> Array:
     """Of runs that had no part in the components, since those fit their own runs too well."""
     some = centred[some_rows(len(centred), TUNED_ROWS)]
     left = some.copy()
-    for fold in held_out(np.arange(len(left)), 2 * FOLDS, seed=0) if kept else ():
+    for fold in held_out(np.arange(len(left)), BASIS_FOLDS, seed=0) if kept else ():
         shapes = np.linalg.svd(some[~fold], full_matrices=False)[2]
         shapes = shapes[[k for k in kept if k < len(shapes)]]
         left[fold] -= left[fold] @ shapes.T @ shapes
