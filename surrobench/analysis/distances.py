@@ -30,10 +30,20 @@ def is_far(runs: Runs, points: Array) -> Array:
 
 
 def usual_spacing(runs: Runs) -> float:
-    """The median distance from a run to the nearest other one."""
-    distinct = np.unique(coordinates(runs, runs.X), axis=0)
+    """The median distance from a run to the nearest other one. A whole sweep counts as one."""
+    if not runs:
+        return np.nan
+    U = coordinates(runs, runs.X)
+    _, first, family = np.unique(runs.groups, return_index=True, return_inverse=True)
+    is_fixed = (U[first][family] == U).all(axis=0)
+    is_swept = len(first) < len(U) / 2 and is_fixed.any() and not is_fixed.all()
+    between = _spacing(U[first][:, is_fixed]) if is_swept else 0
+    return max(between, _spacing(np.unique(U, axis=0)))
+
+
+def _spacing(distinct: Array) -> float:
     some = distinct[:: 1 + len(distinct) // SAMPLED_RUNS]
-    return float(np.median(KDTree(distinct).query(some, k=[2])[0])) if runs else np.nan
+    return float(np.median(KDTree(distinct).query(some, k=[2])[0]))
 
 
 def coordinates(runs: Runs, X: Array) -> Array:

@@ -7,6 +7,9 @@ import surrobench as sb
 from benchmarks.audit_rates import DESIGNS, families_in
 from benchmarks.check_families import OUTPUTS, trial
 from benchmarks.related_rows import INNOCENT, RELATED, history, sweep, walk
+from surrobench.analysis.distances import is_far
+from surrobench.inputs import Inputs
+from surrobench.runs import Runs
 from surrobench.validation.twins import on_unit_cube
 
 pytestmark = pytest.mark.filterwarnings("ignore:The balance properties")
@@ -135,3 +138,11 @@ def test_std_holds_for_new_runs_of_a_few_smooth_sweeps():
         held.append(abs(model.predict(new) - f(new)) < 1.96 * model.std(new))
         assert np.median(model.std(new)) < f(new).std()
     assert np.mean(held) > 0.88
+
+
+def test_a_new_run_between_fine_sweeps_is_not_called_far_but_one_beside_a_walk_is():
+    rng = np.random.default_rng(0)
+    for X, is_swept in [(sweep(rng, 30, 200), True), (walk(rng, 600), False)]:
+        runs = Runs.of(Inputs.of_columns(X), X, {"y": X[:, 0]}, families_in(X, X[:, 0]).labels)
+        far = is_far(runs, rng.uniform(X.min(axis=0), X.max(axis=0), (200, 3))).mean()
+        assert far < 0.05 if is_swept else far > 0.5
