@@ -1,6 +1,7 @@
 """Long checks of the spans: python -m benchmarks.check_spans search|intervals|beyond [MODEL]"""
 
 import argparse
+import logging
 from itertools import product
 
 import numpy as np
@@ -125,6 +126,7 @@ def check_intervals(models, functions, seeds):
 
 def check_beyond(models, functions, seeds):
     """The share of true spans held where the runs fill only the middle of the uncertain inputs."""
+    logging.disable(logging.WARNING)
     print("model,beyond_each_end,held,median_width_over_span")
     for name, beyond in product(models or ["auto", "krg-ga"], BEYOND):
         held, widths = [], []

@@ -17,7 +17,7 @@ from surrobench.analysis.sobol import Index, estimate_indices, label
 from surrobench.analysis.spans import Extremes, anchored
 from surrobench.arrays import Array, batches
 from surrobench.inputs import Inputs
-from surrobench.metrics import rms
+from surrobench.metrics import extrapolation, rms
 from surrobench.models.protocols import HasCovariance
 from surrobench.search.landscape import Uncertain, placed
 from surrobench.search.scan import scan_points
@@ -29,6 +29,7 @@ TAILS = (0.025, 0.975)
 MISSED_AT_MOST = 0.9  # a quantile; held-out errors exceed the model's own, which adds the rest
 SPAN_DRAWS, INDEX_DRAWS = 400, 200
 CANDIDATES = 32  # places besides the corners and the model's extremes where a draw may peak
+WELL_OUTSIDE = 0.1  # of an input's range; a design's own rows come nearer to its box
 INDEX_SAMPLES, DRAW_SAMPLES, ANCHORS = 2**12, 2**8, 2**8
 
 Errors = Callable[[Array], Array]  # points (blocks, p, d) -> errors (blocks, p, draws)
@@ -51,6 +52,7 @@ def span_intervals(
     low, high = np.full((2, *estimates.shape), np.nan)
     if errors is not None and validation is not None:
         in_families = are_in_families(validation.runs)
+        box = Inputs.of_columns(validation.runs.X).bounds
         remote = RemoteErrors(validation, SPAN_DRAWS, seed)
         places = scan_points(len(uncertain), CANDIDATES, seed)
         places, rows = np.vstack([places[:2], places]), anchored(rows, uncertain)
@@ -63,13 +65,15 @@ def span_intervals(
             points[:, 1, [*uncertain]] = extremes.at_max[part]
             values = _draws(model, errors, points)
             values += remote(points, values[..., 0])
-            low[:, part], high[:, part] = _extreme_quantiles(values, in_families)
+            outside = np.maximum(*(extrapolation(points[:, end], box) for end in (0, 1)))
+            is_unsure = in_families | (outside > WELL_OUTSIDE)
+            low[:, part], high[:, part] = _extreme_quantiles(values, is_unsure)
         low, high = low[:, first[same.ravel()]], high[:, first[same.ravel()]]
     ends = np.stack([np.minimum(low, estimates), np.maximum(high, estimates)], axis=1)
     return dict(zip(SPAN_INTERVALS, ends.reshape(len(SPAN_INTERVALS), -1), strict=True))
 
 
-def _extreme_quantiles(values: Array, in_families: bool) -> tuple[Array, Array]:
+def _extreme_quantiles(values: Array, is_unsure: Array) -> tuple[Array, Array]:
     """Low and high ends (3, concepts) for the minimum, the maximum and the span."""
     least, most = values.min(axis=1), values.max(axis=1)
     low, high = np.quantile([least, most, most - least], TAILS, axis=2)
@@ -78,8 +82,9 @@ def _extreme_quantiles(values: Array, in_families: bool) -> tuple[Array, Array]:
     at_min, at_max = values[:, 0], values[:, 1]
     high[0] = np.maximum(high[0], np.quantile(at_min, 0.9, axis=1))
     low[1:] = np.minimum(low[1:], np.quantile([at_max, abs(at_max - at_min)], 0.1, axis=2))
-    if in_families:  # Even the sign of the model's slope may be wrong.
-        low[2] = np.clip(np.quantile(at_max - at_min, TAILS[0], axis=1), 0, low[2])
+    # Between families and outside the table, even the sign of the model's slope may be wrong.
+    signed = np.clip(np.quantile(at_max - at_min, TAILS[0], axis=1), 0, low[2])
+    low[2] = np.where(is_unsure, signed, low[2])
     return low, high
 
 

@@ -163,3 +163,12 @@ def test_a_model_that_is_too_sure_is_corrected():
     X, y = sb.sample("lhs", 200, 1, 0), 4 * np.random.default_rng(0).standard_normal(200)
     scale, noise_share = calibration(validated(TooSure(), X, y))
     assert (scale, noise_share) == pytest.approx((4, 0), rel=0.15)
+
+
+def test_a_polynomials_flight_beyond_the_table_is_not_taken_for_the_least_span():
+    X = sb.sample("lhs", 30, 2, 0)
+    y = np.tanh(3 * X[:, 0]) + X[:, 1]
+    model = sb.make_model("quadratic").fit(X, y)
+    found, far = intervals_of(model, X, y, [0, 4])
+    assert (far["span_low"] < 1).all() and (found.span > 10).all()
+    assert (intervals_of(model, X, y, [0, 1])[1]["span_low"] > 0.5).all()
