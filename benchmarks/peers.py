@@ -58,6 +58,38 @@ def sklearn_process(X: Array, y: Array) -> Evaluate:
     return model.set_params(normalize_y=True).fit(X, y).predict
 
 
+def botorch_process(X: Array, y: Array) -> Evaluate:
+    import torch
+    from botorch.fit import fit_gpytorch_mll
+    from botorch.models import SingleTaskGP
+    from gpytorch.mlls import ExactMarginalLogLikelihood
+
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    model = SingleTaskGP(torch.tensor(X), torch.tensor(y[:, None]))
+    fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
+    return lambda points: model.posterior(torch.tensor(points)).mean.detach().numpy()
+
+
+def openturns_chaos(X: Array, y: Array) -> Evaluate:
+    """Least-angle regression, of the degree up to 4 that its own leave-one-out error prefers."""
+    import openturns as ot
+
+    d = X.shape[1]
+    box = ot.JointDistribution([ot.Uniform(0, 1)] * d)
+    basis = ot.OrthogonalProductPolynomialFactory([ot.LegendreFactory()] * d)
+    selection = ot.LeastSquaresMetaModelSelectionFactory(ot.LARS(), ot.CorrectedLeaveOneOut())
+    results = []
+    for degree in range(1, 5):
+        terms = basis.getEnumerateFunction().getBasisSizeFromTotalDegree(degree)
+        strategies = ot.FixedStrategy(basis, terms), ot.LeastSquaresStrategy(selection)
+        algorithm = ot.FunctionalChaosAlgorithm(X, y[:, None], box, *strategies)
+        algorithm.run()
+        results.append(algorithm.getResult())
+    model = min(results, key=lambda result: min(result.getErrorHistory())).getMetaModel()
+    return lambda points: np.array(model(points))
+
+
 PEERS = {  # name: its package, and what fits it
     "SMT": ("smt", smt_kriging),
     "egobox": ("egobox", egobox_kriging),
@@ -66,6 +98,8 @@ PEERS = {  # name: its package, and what fits it
     "libKriging Gaussian, nugget": ("pylibkriging", libkriging("gauss", "nugget")),
     "libKriging Matérn, nugget": ("pylibkriging", libkriging("matern5_2", "nugget")),
     "scikit-learn GP": ("scikit-learn", sklearn_process),
+    "BoTorch": ("botorch", botorch_process),
+    "OpenTURNS chaos": ("openturns", openturns_chaos),
     "forest": (
         "scikit-learn",
         lambda X, y: RandomForestRegressor(random_state=0).fit(X, y).predict,

@@ -1,5 +1,6 @@
 """The problems on which accuracy and fit time are measured."""
 
+import json
 import os
 from pathlib import Path
 
@@ -46,6 +47,9 @@ REAL = [  # table, output
     ("yacht", "x7"),
 ]
 
+SIMULATORS = ["al5083_flyer", "ato", "bison_fuel", "opamp"]
+SET_ASIDE = ["bwr_core", "rod_ejection", "social_care_abm"]  # drawn by lot; never tuned on
+
 
 def analytic_problem(
     name: str, dim: int, n: int, seed: int, noise: float = 0
@@ -73,13 +77,27 @@ def data_folder() -> Path:
     return Path(os.environ.get("SURROBENCH_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
+def simulator_outputs(tables: list[str]) -> list[tuple[str, str]]:
+    return [(table, output) for table in tables for output in simulator_table(table)[1]["outputs"]]
+
+
+def simulator_table(name: str) -> tuple[pd.DataFrame, dict]:
+    """Its runs, and the names of its `inputs` and `outputs`."""
+    folder = data_folder() / "simulators" / name
+    return pd.read_csv(folder / "table.csv"), json.loads((folder / "meta.json").read_text())
+
+
 def real_problem(table: str, output: str, seed: int) -> tuple[Array, Array, Array, Array]:
     """100 random rows to train on and the rest to test on; irsn5d has its own two files."""
-    files, inputs = TABLES[table]
-    frames = [surrobench.read_table(data_folder() / table / file) for file in files]
-    frame = pd.concat(frames, axis=0 if table == "irsn5d" else 1)
-    X, y = frame.iloc[:, list(inputs)].to_numpy(float), frame[output].to_numpy(float)
-    X = (X - X.min(axis=0)) / np.ptp(X, axis=0)
+    if table in TABLES:
+        files, inputs = TABLES[table]
+        frames = [surrobench.read_table(data_folder() / table / file) for file in files]
+        frame = pd.concat(frames, axis=0 if table == "irsn5d" else 1)
+        X = frame.iloc[:, list(inputs)].to_numpy(float)
+    else:
+        frame, names = simulator_table(table)
+        X = frame[names["inputs"]].to_numpy(float)
+    X, y = (X - X.min(axis=0)) / np.ptp(X, axis=0), frame[output].to_numpy(float)
     if table == "irsn5d":
         train, test = np.split(np.arange(len(y)), [len(frames[0])])
     else:

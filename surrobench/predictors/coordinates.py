@@ -63,17 +63,24 @@ class Feature:
 
 @dataclass(frozen=True)
 class Coordinates:
-    """warp(u[axisᵢ], bendᵢ), then (u − ½) · directionⱼ, then the features; each times its scale."""
+    """The warped axes, then (u − ½) · directionⱼ, then the features; each times its scale.
+
+    Input i is warped by bendᵢ. With `bent_directions`, the directions are of the warped inputs.
+    """
 
     axes: Array
-    bends: Array
+    bends: Array  # one for each input, or none
     directions: Array  # end to end
     features: tuple[Feature, ...]
     scales: Array
+    bent_directions: bool = False
 
     def __call__(self, U: Array) -> Array:
-        warped = warp(U[:, self.axes], self.bends)
-        oblique = (U - 0.5) @ self.directions.reshape(-1, U.shape[1]).T
-        return (
-            np.hstack([warped, oblique, *(feature(U) for feature in self.features)]) * self.scales
-        )
+        warped = self.warped(U)
+        centred = (warped if self.bent_directions else U) - 0.5
+        oblique = centred @ self.directions.reshape(-1, U.shape[1]).T
+        featured = (feature(U) for feature in self.features)
+        return np.hstack([warped[:, self.axes], oblique, *featured]) * self.scales
+
+    def warped(self, U: Array) -> Array:
+        return warp(U, self.bends) if len(self.bends) else U

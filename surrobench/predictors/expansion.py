@@ -8,6 +8,7 @@ from surrobench.arrays import Array
 from surrobench.predictors import kernels
 from surrobench.predictors.coordinates import Columns, Coordinates
 from surrobench.predictors.product import product_kernel
+from surrobench.predictors.radial import radial_kernel
 from surrobench.predictors.surface import Surface, in_blocks
 
 BLOCK_ENTRIES = 2**16  # a block of kernel values this size stays in the processor's cache
@@ -20,6 +21,7 @@ FORMULAS: dict[str, Callable[..., Array]] = {
     "thin_plate": lambda _, A, B: kernels.thin_plate(A, B),
     "linear_spline": kernels.linear_spline,
     "product": product_kernel,
+    "radial": radial_kernel,
 }
 
 

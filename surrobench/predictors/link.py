@@ -6,6 +6,7 @@ import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.predictors.coordinates import NOT_ZERO
+from surrobench.predictors.gaussian_process import TINY
 from surrobench.predictors.surface import UncertainSurface
 
 FURTHEST = 3.0  # an output may pass the training range by a factor of up to exp(3)
@@ -15,7 +16,7 @@ FURTHEST = 3.0  # an output may pass the training range by a factor of up to exp
 class Link(UncertainSurface):
     """unlink(unit · latent(u), bend, power), held within `reach` of [0, 1].
 
-    For the errors, the link is taken as straight near each prediction.
+    For the errors, the link is taken as straight near each prediction. No deviation passes `reach`.
     """
 
     latent: UncertainSurface
@@ -29,18 +30,21 @@ class Link(UncertainSurface):
         return self.restore(self.latent.predict(U))[0]
 
     def variance(self, U: Array, noise: bool) -> Array:
-        return self._slope(U) ** 2 * self.latent.variance(U, noise) + noise * self.noise
+        variance = self.latent.variance(U, noise)
+        return self._slope(U, variance) ** 2 * variance + noise * self.noise
 
     def covariance(self, A: Array, B: Array) -> Array:
-        return self._slope(A)[:, None] * self.latent.covariance(A, B) * self._slope(B)
+        a, b = (self._slope(U, self.latent.variance(U, noise=False)) for U in (A, B))
+        return a[:, None] * self.latent.covariance(A, B) * b
 
     def restore(self, t: Array) -> tuple[Array, Array]:
         """The output for a latent value, and how fast it moves with that value."""
         v, slope = unlink(self.unit * t, self.bend, self.power)
         return np.clip(v, -self.reach, 1 + self.reach), self.unit * slope
 
-    def _slope(self, U: Array) -> Array:
-        return self.restore(self.latent.predict(U))[1]
+    def _slope(self, U: Array, variance: Array) -> Array:
+        steepest = self.reach / np.sqrt(variance + TINY)
+        return np.minimum(self.restore(self.latent.predict(U))[1], steepest)
 
 
 def link(v: Array, bend: float, power: float) -> tuple[Array, Array]:

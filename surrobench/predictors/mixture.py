@@ -10,33 +10,43 @@ from surrobench.predictors.surface import UncertainSurface
 
 @dataclass(frozen=True)
 class Mixture(UncertainSurface):
-    """offset + scale · Σ shareᵢ memberᵢ(u), with variances multiplied by `calibration`."""
+    """offset + scale · Σ shareᵢ max(memberᵢ(u), floor)
+
+    Its variance is calibration · Σ doubtᵢ (member i's own variance + its disagreement²). A member
+    with no share may thus still warn. The doubts are the shares, unless they are given.
+    """
 
     members: tuple[UncertainSurface, ...]
     shares: Array
     calibration: float = 1.0
     offset: float = 0.0
     scale: float = 1.0
+    doubts: Array | None = None
+    floor: float | None = None
 
     def predict(self, U: Array) -> Array:
-        return self.offset + self.scale * (self.shares @ self._predictions(U))
+        used = np.flatnonzero(self.shares)
+        return self.offset + self.scale * (self.shares[used] @ self._predictions(U, used))
 
     def variance(self, U: Array, noise: bool) -> Array:
         variances = np.array([member.variance(U, noise) for member in self.members])
-        pooled = pooled_variance(self.shares, self._predictions(U), variances)
-        return self.scale**2 * self.calibration * pooled
+        return self._weights @ (variances + self._disagreements(U) ** 2)
 
     def covariance(self, A: Array, B: Array) -> Array:
-        a, b = (found - self.shares @ found for found in map(self._predictions, (A, B)))
-        total = (a.T * self.shares) @ b
-        for share, member in zip(self.shares, self.members, strict=True):
-            total += share * member.covariance(A, B)
-        return self.scale**2 * self.calibration * total
+        total = (self._disagreements(A).T * self._weights) @ self._disagreements(B)
+        for weight, member in zip(self._weights, self.members, strict=True):
+            total += weight * member.covariance(A, B)
+        return total
 
-    def _predictions(self, U: Array) -> Array:
-        return np.array([member.predict(U) for member in self.members])
+    @property
+    def _weights(self) -> Array:
+        doubts = self.shares if self.doubts is None else self.doubts
+        return self.scale**2 * self.calibration * doubts
 
+    def _disagreements(self, U: Array) -> Array:
+        found = self._predictions(U, np.arange(len(self.members)))
+        return found - self.shares @ found
 
-def pooled_variance(shares: Array, predictions: Array, variances: Array) -> Array:
-    """The members' own, and their disagreement."""
-    return shares @ (variances + (predictions - shares @ predictions) ** 2)
+    def _predictions(self, U: Array, which: Array) -> Array:
+        found = np.array([self.members[i].predict(U) for i in which])
+        return found if self.floor is None else np.maximum(found, self.floor)

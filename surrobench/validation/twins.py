@@ -6,6 +6,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from surrobench.arrays import Array
+from surrobench.inputs.crowding import evened
 
 FARTHEST_TWIN = 2e-3  # per input, on the unit cube
 SHARE_OF_USUAL_DISTANCE = 0.02
@@ -26,6 +27,8 @@ def twin_labels(U: Array) -> Array:
     some = distinct[:: max(1, count // 500)]
     usual = np.median(tree.query(some, k=[min(USUAL_NEIGHBOUR + 1, count)])[0])
     pairs = tree.query_pairs(min(farthest, SHARE_OF_USUAL_DISTANCE * usual), output_type="ndarray")
+    spread = evened(distinct)  # Small values may be decades apart.
+    pairs = pairs[np.linalg.norm(spread[pairs[:, 0]] - spread[pairs[:, 1]], axis=1) <= farthest]
     links = coo_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(count, count))
     return connected_components(links, directed=False)[1][row_of.ravel()]
 

@@ -1,5 +1,8 @@
 """What a fit found, in plain words."""
 
+import numpy as np
+from scipy.special import expit
+
 from surrobench.models.auto.ensemble import Ensemble
 from surrobench.models.auto.structure import Structure
 
@@ -8,7 +11,7 @@ NEARLY_ADDITIVE = 0.3  # the most that the weights, but for the largest, may sum
 
 def describe(ensemble: Ensemble) -> str:
     shares = ensemble.mixture.shares
-    ranked = sorted(zip(shares, ensemble.structures, strict=True), key=lambda pair: -pair[0])
+    ranked = [(shares[i], ensemble.structures[i]) for i in np.argsort(-shares) if shares[i]]
     if len(ranked) == 1:
         return _structure(ranked[0][1])
     return "; ".join(f"{share:.0%} {_structure(structure)}" for share, structure in ranked)
@@ -25,7 +28,7 @@ def _structure(structure: Structure) -> str:
 
 
 def _process(structure: Structure) -> str:
-    weights = structure.shape[0]
+    weights = expit(structure["weight"])
     additive = len(weights) > 1 and weights.sum() - weights.max() < NEARLY_ADDITIVE
     extras = [_count(len(inputs), kind) for kind, inputs in sorted(structure.features.items())]
     if structure.direction_count:

@@ -10,9 +10,10 @@ from surrobench.models.auto.held_out import between_families, supported
 from surrobench.models.auto.large import extended
 from surrobench.models.auto.member import member_of
 from surrobench.models.auto.search import Search, ranked
-from surrobench.models.auto.stack import calibration, shares
+from surrobench.models.auto.stack import calibration, doubts, shares
 from surrobench.models.auto.structure import Runs, Structure
 from surrobench.models.auto.tuning import Tuned, tune, untuned
+from surrobench.predictors.gaussian_process import TINY
 from surrobench.predictors.mixture import Mixture
 
 FEWEST_SEARCHED, SEARCHED_ROWS = 200, 300
@@ -20,6 +21,11 @@ TUNED_ROWS = 600
 CONDITIONED_ROWS = 1200
 LEADERS = 2
 RETUNING_STEPS = 4
+PROBES, BEYOND = 100, 1.2  # so many rows are moved so much further from the middle
+WILD = 3  # the growth of a variance out there, over that of the likeliest process
+FAR_BETTER = 0.6  # an error, over the others' least, that overrules a doubt
+PLAIN_LEAD = 3  # in deviance for each row
+ABOVE_ZERO = 1e-3  # a positive output's floor, over its least value
 
 
 @dataclass(frozen=True)
@@ -29,15 +35,16 @@ class Ensemble:
     residuals: Array
 
 
-def fit_ensemble(U: Array, v: Array, families: Array | None = None) -> Ensemble:
+def fit_ensemble(U: Array, v: Array, families: Array | None, zero: float | None) -> Ensemble:
     """The rows must be in random order, since the first few stand for the rest."""
-    runs, n = Runs(U, v, v), len(v)
+    runs, n = Runs(U, v, v, zero), len(v)
     searched = (
         n if n <= SEARCHED_ROWS else min(max(FEWEST_SEARCHED, 20 * U.shape[1]), SEARCHED_ROWS)
     )
     found = supported(Search(runs[:searched], families).run(), families)
     if n > searched:
         found = supported(_retuned(found, runs[:TUNED_ROWS], families), families)
+    found = _tame(_in_proportion(found) if zero else found)
     if n > TUNED_ROWS:
         some = runs[:CONDITIONED_ROWS]
         found = [
@@ -58,15 +65,53 @@ def fit_ensemble(U: Array, v: Array, families: Array | None = None) -> Ensemble:
     elif is_grid(U):
         evidence, variances = np.stack([between_levels(tuned) for tuned in found], axis=1)
     weights = shares(evidence)
-    kept = np.flatnonzero(weights)
+    heard = doubts(weights, evidence, np.argmax([t.structure.has_process for t in found]).item())
     factor = calibration(weights, evidence, variances)
-    if families is not None or is_grid(
-        U
-    ):  # a few left out are too little evidence to narrow the intervals
-        factor = max(factor, 1.0)
+    if families is not None or is_grid(U):
+        factor = max(factor, 1.0)  # A few left out are too little evidence to narrow the intervals.
+    factor *= 1 + min(U.shape[1] / n, 1)  # The search flatters them more, the freer it is.
+    kept = np.flatnonzero(heard)
     pooled = tuple(members[i] if members else member_of(found[i]) for i in kept)
-    structures = [found[i].structure for i in kept]
-    return Ensemble(Mixture(pooled, weights[kept], factor), structures, weights @ residuals)
+    floor = None if zero is None else (1 - ABOVE_ZERO) * zero
+    mixture = Mixture(pooled, weights[kept], factor, doubts=heard[kept], floor=floor)
+    return Ensemble(mixture, [found[i].structure for i in kept], weights @ residuals)
+
+
+def _in_proportion(found: list[Tuned]) -> list[Tuned]:
+    """Only those with a link, where errors plainly grow with the output.
+
+    The others may do as well on its large values, but they would swamp the small ones.
+    """
+    linked = [tuned for tuned in found if tuned.structure.has_link]
+    plain = [tuned for tuned in found if not tuned.structure.has_link]
+    if not (ranked(linked) and ranked(plain)):
+        return found
+    lead = (ranked(plain)[0].cost - ranked(linked)[0].cost) / len(found[0].runs.v)
+    least = min(tuned.error for tuned in linked)
+    return linked + [t for t in plain if lead < PLAIN_LEAD or t.error < FAR_BETTER * least]
+
+
+def _tame(found: list[Tuned]) -> list[Tuned]:
+    """Without the polynomials that run wild just outside the runs' box, unless they are far better.
+
+    New rows of scattered inputs fall there, and no residual shows what a high degree does to them.
+    """
+    beyond = 0.5 + BEYOND * (found[0].runs.U[:PROBES] - 0.5)
+
+    def growth(tuned: Tuned) -> float:
+        variance = member_of(tuned).variance(beyond, noise=True).mean()
+        return (variance + TINY) / (np.mean(tuned.deviations**2) + TINY)
+
+    if not (processes := ranked(found)):
+        return found
+    usual, least = growth(processes[0]), min(tuned.error for tuned in processes)
+    return [
+        tuned
+        for tuned in found
+        if not len(tuned.structure.terms)
+        or tuned.error < FAR_BETTER * least
+        or growth(tuned) < WILD * usual
+    ]
 
 
 def _leaders(found: list[Tuned], families: Array | None) -> list[Tuned]:

@@ -19,6 +19,7 @@ from surrobench.predictors.mixture import Mixture
 
 MOST_INPUTS = 100
 SCREENED_ROWS = 10_000
+ROUNDED_ZERO = 1e-12  # of the outputs' range; scaling leaves smaller values too few digits
 
 
 class Auto(WithUncertainty, WithLeaveOneOut, WithSobolIndices):
@@ -56,7 +57,10 @@ class Auto(WithUncertainty, WithLeaveOneOut, WithSobolIndices):
         U, z = U[order], z[order]
         columns = _strongest_inputs(U[:SCREENED_ROWS], z[:SCREENED_ROWS])
         low, width = float(z.min()), float(np.ptp(z)) or 1.0
-        ensemble = fit_ensemble(U[:, columns], (z - low) / width, self._families_of(U))
+        assert self._sample
+        least = max(self.scaling_.restore(z).min() / self.scaling_.y_scale / width, ROUNDED_ZERO)
+        zero = -float(least) if _spans_decades(self._sample[1]) else None
+        ensemble = fit_ensemble(U[:, columns], (z - low) / width, self._families_of(U), zero)
         self.structure_, self.residuals_ = describe(ensemble), width * ensemble.residuals
         if len(columns) < U.shape[1]:
             self.structure_ += f"; from the {MOST_INPUTS} strongest of {U.shape[1]} inputs"
@@ -67,6 +71,11 @@ class Auto(WithUncertainty, WithLeaveOneOut, WithSobolIndices):
         if len(bounds) + len(self.set_aside()) < self.n_features_in_:
             return None  # with so many inputs, Monte Carlo is quicker
         return sobol_indices(cast(Mixture, self.predictor_.surface), bounds)
+
+
+def _spans_decades(y: Array) -> bool:
+    """Positive, with many values near 0: an output that crosses 0 would have left some below."""
+    return bool(y.min() > 0 and np.quantile(y, 0.25) < y.max() / 20 and y.min() < y.max() / 100)
 
 
 def _strongest_inputs(U: Array, z: Array) -> Array:

@@ -29,7 +29,7 @@ PRIORS = {
     "weight": Prior(0, 4, 1.5, -16, 9, 2),  # logit
     "roughness": Prior(-1, 3, 1, -12, 14, 2),  # log
     "scale": Prior(0, 1.5, 0.5, -7, 4, 0.7),  # log of 1 / length
-    "bend": Prior(0, 0.5, 0.5, -8, 8, 0.7),
+    "bend": Prior(0, 0.5, 0.5, -14, 14, 0.7),
     "direction": Prior(0, 0, 0.5, -9, 9, 0.2),
     "kink_place": Prior(0.5, 0, 0.3, 0, 1, 0.03),
     "kink_sharpness": Prior(5, 0, 2, 2, 12, 1),

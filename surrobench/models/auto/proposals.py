@@ -21,6 +21,12 @@ def along_axes(
     return Structure(parameters, np.arange(d)).having(noise=noise)
 
 
+def radial(d: int, scale: float, roughness: float, noise: float) -> Structure:
+    return Structure({}, np.arange(d)).having(
+        scale=np.full(d, scale), bend=np.zeros(d), roughness=roughness, noise=noise
+    )
+
+
 def along_directions(directions: Array, weight: float) -> Structure:
     structure = Structure({}).having(noise=-5)
     for direction in directions:
@@ -28,7 +34,8 @@ def along_directions(directions: Array, weight: float) -> Structure:
     return structure
 
 
-def with_direction(structure: Structure, direction: Array, weight: float) -> Structure:
+def with_direction(structure: Structure, direction: Array, weight: float = 0) -> Structure:
+    direction = direction / (np.linalg.norm(direction) or 1)
     place = len(structure.axes) + structure.direction_count
     grown = structure.having(direction=np.r_[structure["direction"], direction])
     return _with_coordinate(grown, place, weight, 0.0)
@@ -59,13 +66,13 @@ def with_feature(structure: Structure, kind: str, column: int, values: Array) ->
     later = sum(len(inputs) for other, inputs in features.items() if other > kind)
     named = zip(FEATURES[kind][1:], values, strict=True)
     grown = structure.having(**{name: np.r_[structure[name], value] for name, value in named})
-    weight = min(np.median(structure["weight"]), 0)
-    place = len(structure["weight"]) - later
+    weight = 0 if structure.is_radial else min(np.median(structure["weight"]), 0)
+    place = len(structure["scale"]) - later
     return _with_coordinate(replace(grown, features=features), place, weight, -0.5)
 
 
 def _with_coordinate(structure: Structure, place: int, weight: float, scale: float) -> Structure:
-    added = {"weight": weight, "scale": scale, "roughness": -3.0}
+    added = {"scale": scale} | ({} if structure.is_radial else {"weight": weight, "roughness": -3})
     return structure.having(**{n: np.insert(structure[n], place, x) for n, x in added.items()})
 
 

@@ -5,13 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from surrobench.arrays import Array
+from surrobench.inputs.crowding import evening_bends
 from surrobench.metrics import rms
-from surrobench.models.auto.directions import active_directions
+from surrobench.models.auto.directions import active_directions, slope_of, turned
 from surrobench.models.auto.held_out import between_families
 from surrobench.models.auto.proposals import (
     along_axes,
     along_directions,
     promising_features,
+    radial,
     with_direction,
     with_feature,
 )
@@ -24,9 +26,10 @@ from surrobench.models.auto.tuning import Tuned, tune
 # a pure product; a roughness of −12 is Gaussian; a scale of 0 is a length of the whole range.
 ADDITIVE = {"weight": -3, "scale": 1}  # a wiggly curve in each input
 INTERACTING = {"weight": -1, "scale": 0}  # broad effects that interact, as a link may undo
-SMOOTH_ADDITIVE = {"weight": -3, "scale": 0.7, "roughness": -12, "noise": -8}  # analytic curves
 ROUGH_KRIGING = {"weight": 9, "scale": -0.5, "roughness": 1.5, "noise": -20}  # Matérn, and exact
-GAUSSIAN_KRIGING = {"weight": 9, "scale": 0.3, "roughness": -12, "noise": -10}  # as krg-ga
+RADIAL = {"scale": -0.5, "roughness": 0, "noise": -8}
+ROUGH_RADIAL = {"scale": -0.3, "roughness": 3, "noise": -20}  # Matérn, and exact
+BESIDE_SLOPE = {"scale": -1, "roughness": 1, "noise": -7}
 BESIDE_DIRECTION = {"weight": -3, "scale": -0.5}  # faint and broad, so that the direction leads
 BESIDE_TREND = {"weight": -1, "scale": 0.5, "roughness": -1, "noise": -2}  # leftovers are rough
 
@@ -37,8 +40,8 @@ CLEAR = 10  # a difference in cost that is not chance
 
 MOST_DIRECTIONS = 5  # each adds a parameter for every input
 ROWS_PER_COMPONENT = 3  # of a direction; with fewer, it can be turned to fit anything
-GRADIENT_SHARES = (0.8, 0.98, 0.9995)  # that directions may span: the main, the lesser, the faint
-JOINT_WEIGHT, ADDITIVE_WEIGHT = 0, -2.5  # starts for directions that interact, or that add up
+GRADIENT_SHARE = 0.98  # that the directions of a sum of ridges must span
+ADDITIVE_WEIGHT = -2.5  # a start for directions that add up
 
 FEATURE_ROUNDS = FEATURES_PER_ROUND = 4  # a round costs a tuning, so it takes several at once
 FIRST_SURPRISE = 3  # in deviance; low, since the tuned fit must still earn its place
@@ -64,6 +67,8 @@ class Search:
         self.runs, self.families = runs, families
         self.inputs = runs.U.shape[1]
         self.found: list[Tuned] = []
+        self.bends = np.zeros(self.inputs)
+        self.link = LINK | ({"skew": np.log1p(-1 / runs.zero)} if runs.zero else {})
 
     def run(self) -> list[Tuned]:
         trend = self.polynomial(Structure({}))
@@ -71,13 +76,12 @@ class Search:
             return self.found
         unlinked = self.processes()
         self.features()
-        self.directions()
+        self.ridges()
         if not self.best.settled:
             self.attempt(self.best.structure)
-        self.process_beside(trend, Structure({}))
+        self.process_beside(trend)
         if self.best.structure.has_link and self.best.cost < unlinked.cost - CLEAR:
-            trend = self.polynomial(self.best.structure.link_alone())
-            self.process_beside(trend, self.found[-1].structure.link_alone())
+            self.polynomial(self.best.structure.link_alone())
             self.raw_noise()
         return self.found
 
@@ -104,6 +108,7 @@ class Search:
         features = sum(map(len, structure.features.values()))
         picked = len(structure["direction"]) + PICKS_PER_FEATURE * features
         optimism *= np.exp(picked / len(self.runs.v))
+        fixed += ("skew",) if self.runs.zero else ()
         tuned = replace(tune(structure, self.runs, fixed=fixed), optimism=optimism)
         if tuned.cost < to_beat:
             self.found.append(tuned)
@@ -111,36 +116,54 @@ class Search:
 
     def processes(self) -> Tuned:
         """Along the axes, from several starts. Returns the first, which has no link."""
-        d = self.inputs
-        additive = self.attempt(along_axes(d, **ADDITIVE))
-        linked = self.attempt(along_axes(d, **INTERACTING).having(**LINK))
+        additive = self.attempt(self.axes(ADDITIVE))
+        if (even := evening_bends(self.runs.U)).any():
+            plain, self.bends = additive, even
+            additive = self.attempt(self.axes(ADDITIVE))
+            if plain.cost < additive.cost:
+                additive, self.bends = plain, 0 * even
+        linked = self.attempt(self.axes(INTERACTING).having(**self.link))
         if linked.cost > additive.cost - CLEAR:
-            self.attempt(additive.structure.having(**LINK))
-        link = self.best.structure.link_alone()
-        self.attempt(along_axes(d, **SMOOTH_ADDITIVE).having(**link.parameters), SMOOTH)
-        self.attempt(along_axes(d, **ROUGH_KRIGING), KRIGING)
-        self.attempt(along_axes(d, **GAUSSIAN_KRIGING), KRIGING)
+            self.attempt(additive.structure.having(**self.link))
+        self.attempt(self.axes(ROUGH_KRIGING), KRIGING)
         return additive
 
-    def directions(self) -> None:
-        """One beside the axes; then, without the axes, as many as the gradients seem to span."""
-        most = min(len(self.runs.v) // (ROWS_PER_COMPONENT * self.inputs), MOST_DIRECTIONS)
-        if self.inputs == 1 or not most:
+    def axes(self, start: dict[str, float]) -> Structure:
+        return along_axes(self.inputs, **start).having(first_bend=self.bends)
+
+    def ridges(self) -> None:
+        """Radial kernels, stretched along one direction after another while that pays."""
+        d, along_the_axes = self.inputs, self.best
+        plain = self.attempt(radial(d, **RADIAL).borrowing(along_the_axes.structure)).structure
+        rough = radial(d, **ROUGH_RADIAL).having(first_bend=self.bends)
+        exact = self.attempt(rough, SMOOTH).structure
+        most = min(len(self.runs.v) // (ROWS_PER_COMPONENT * d), d, MOST_DIRECTIONS)
+        if d == 1 or not most:
             return
-        before, (active, strengths) = self.best, active_directions(self.runs.U, self.runs.v)
-        ranks = {min(1 + (strengths.cumsum() < share).sum(), most) for share in GRADIENT_SHARES}
-        beside = with_direction(
-            along_axes(self.inputs, **BESIDE_DIRECTION), active[0], JOINT_WEIGHT
+        self.attempt(turned(exact, self.runs), SMOOTH)
+        self.attempt(
+            with_direction(radial(d, **BESIDE_SLOPE).borrowing(plain), slope_of(self.runs))
         )
-        alone = [along_directions(active[:rank], JOINT_WEIGHT) for rank in sorted(ranks)]
-        for structure in [beside, *alone]:
-            self.attempt(structure, to_beat=before.cost + CLEAR)
-        if self.best is before:
-            return
-        rank = self.best.structure.direction_count
-        if rank > 1:
-            self.attempt(along_directions(active[:rank], ADDITIVE_WEIGHT), to_beat=before.cost)
-        self.attempt(self.best.structure.having(**LINK))
+        last = self.attempt(turned(plain, self.runs))
+        direction = last.structure["direction"]
+        self.attempt(with_direction(rough.borrowing(last.structure), direction), ("roughness",))
+        for _ in range(most - 1):
+            before, last = last, self.attempt(turned(last.structure, self.runs))
+            if last.cost > before.cost - CLEAR:
+                break
+        if self.best.cost < along_the_axes.cost - CLEAR or d == 2:
+            self.sums_of_ridges(most)
+
+    def sums_of_ridges(self, most: int) -> None:
+        """Product kernels: on one direction beside the axes, and on several alone."""
+        if not self.best.structure.has_link:
+            self.attempt(self.best.structure.having(**self.link))
+        best = self.best.structure
+        active, strengths = active_directions(best, self.runs)
+        self.attempt(with_direction(self.axes(BESIDE_DIRECTION).borrowing(best), active[0]))
+        rank = min(max(1 + (strengths.cumsum() < GRADIENT_SHARE).sum(), 2), most)
+        alone = along_directions(active[:rank], ADDITIVE_WEIGHT).borrowing(best)
+        self.attempt(alone, to_beat=self.best.cost + CLEAR)
         self.features()
 
     def features(self) -> None:
@@ -165,12 +188,12 @@ class Search:
         self.attempt(structure, optimism=trend.optimism)
         return trend
 
-    def process_beside(self, trend: Trend, link: Structure) -> None:
+    def process_beside(self, trend: Trend) -> None:
         """A process for what the polynomial leaves."""
         if len(trend.terms) and not self.is_exact:
-            process = along_axes(self.inputs, **BESIDE_TREND)
-            start = {"trend": min(GREATEST_TREND, -np.log(trend.unexplained)), **link.parameters}
-            self.attempt(trend.added_to(process).having(**start), optimism=trend.optimism)
+            process = trend.added_to(self.axes(BESIDE_TREND))
+            start = process.having(trend=min(GREATEST_TREND, -np.log(trend.unexplained)))
+            self.attempt(start, optimism=trend.optimism)
 
     def raw_noise(self) -> None:
         """The best structure, with its noise in the raw output and not in the linked one."""

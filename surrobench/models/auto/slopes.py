@@ -6,7 +6,9 @@ import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.models.auto.product import product_slopes
+from surrobench.models.auto.radial import radial_slopes
 from surrobench.models.auto.structure import FEATURES, ROUNDING, Runs, Structure
+from surrobench.predictors.coordinates import warp
 from surrobench.predictors.legendre import term_values
 
 STEP = 1e-5  # of the central differences for maps that cost next to nothing
@@ -36,31 +38,47 @@ def slopes(structure: Structure, runs: Runs, W: Array, alpha: Array, variance: f
 
 
 def _process_slopes(structure: Structure, U: Array, W: Array, alpha: Array) -> Slopes:
-    Z, kinds = structure.coordinates(U), sorted(structure.features)
-    every = np.arange(Z.shape[1])
+    Z = structure.coordinates(U)
+    moved = _moves(structure, U, Z)
+    owner, moves = (np.concatenate(parts) for parts in zip(*moved.values(), strict=True))
+    if structure.is_radial:
+        roughness = float(np.exp(structure["roughness"][0]))
+        pushes, gradient = radial_slopes(roughness, Z, owner, moves, W, alpha)
+    else:
+        pushes, gradient = product_slopes(structure.shape, Z, owner, moves, W, alpha)
+    found, start = {}, 0
+    for name in ["weight", "roughness", *moved]:
+        count = len(structure[name])
+        part = slice(start, start + (len(moved[name][0]) if name in moved else count))
+        if count:
+            factor = 1 if name in ("weight", "roughness", "scale", "bend") else MOVES_MEAN
+            push = pushes[part].reshape(-1, count, len(U)).sum(axis=0)
+            found[name] = factor * push, gradient[part].reshape(-1, count).sum(axis=0)
+        start = part.stop
+    return found
+
+
+def _moves(structure: Structure, U: Array, Z: Array) -> dict[str, tuple[Array, Array]]:
+    """For the parameters of each name: the coordinates that they move, and how fast.
+
+    A bend moves its axis and every direction, so the bends are listed once for each of those.
+    """
+    kinds, every = sorted(structure.features), np.arange(Z.shape[1])
     counts = [len(structure.axes), structure.direction_count]
     counts += [len(structure.features[kind]) for kind in kinds]
     axes, directions, *featured = np.split(every, np.cumsum(counts)[:-1])
-
-    def moving(name: str, owners: Array) -> tuple[Array, Array]:
-        return owners, _difference(lambda s: s.coordinates(U), structure, name)[:, owners]
-
-    turned = np.repeat(directions, U.shape[1])
-    moved = {  # for each parameter: the coordinates it moves, and how fast
-        "scale": (every, Z),
-        "bend": moving("bend", axes),
-        "direction": (turned, np.tile(U, len(directions)) * np.exp(structure["scale"][turned])),
-    }
+    scales, turned = structure.coordinates.scales[:, None], np.repeat(directions, U.shape[1])
+    warped = np.tile(structure.coordinates.warped(U).T, (len(directions), 1))
+    moved = {"scale": (every, Z.T), "direction": (turned, warped * scales[turned])}
+    if len(bends := structure.coordinates.bends):
+        by_bend = (warp(U, bends + STEP) - warp(U, bends - STEP)).T / (2 * STEP)
+        owners, shares = np.r_[axes, turned], np.r_[np.ones(len(axes)), structure["direction"]]
+        by_bend = np.tile(by_bend, (len(owners) // len(bends), 1))
+        moved["bend"] = owners, by_bend * shares[:, None] * scales[owners]
     for kind, owners in zip(kinds, featured, strict=True):
-        moved |= {name: moving(name, owners) for name in FEATURES[kind][1:]}
-    owner, moves = (np.hstack(parts) for parts in zip(*moved.values(), strict=True))
-    pushes, gradient = product_slopes(structure.shape, Z, owner, moves.T, W, alpha)
-    found, start = {}, 0
-    for name in ["weight", "roughness", *moved]:
-        part = slice(start, start + len(structure[name]))
-        factor = 1 if name in ("weight", "roughness", "scale", "bend") else MOVES_MEAN
-        found[name], start = (factor * pushes[part], gradient[part]), part.stop
-    return found
+        for name in FEATURES[kind][1:]:
+            moved[name] = owners, _difference(lambda s: s.coordinates(U), structure, name).T[owners]
+    return moved
 
 
 def _difference(evaluate: Callable[[Structure], Array], structure: Structure, name: str) -> Array:

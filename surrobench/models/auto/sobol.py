@@ -29,13 +29,15 @@ def sobol_indices(mixture: Mixture, bounds: Array) -> tuple[Array, Array, Array]
     )
     parts = []
     for share, member in zip(mixture.shares, mixture.members, strict=True):
+        if not share:
+            continue
         if not (isinstance(member, Posterior | Regression) and isinstance(member.mean, Sum)):
             return None
         for weight, part in zip(member.mean.weights, member.mean.parts, strict=True):
             if (products := _products(part, points)) is None:
                 return None
             parts.append((share * weight * products[0], products[1]))
-    if not parts:
+    if not parts or mixture.floor is not None:
         return None
     c = np.concatenate([c for c, _ in parts])
     factors = np.concatenate([factors for _, factors in parts], axis=1)
@@ -62,7 +64,7 @@ def _products(part: Surface, points: Array) -> tuple[Array, Array] | None:
             table = legendre_table(points, terms.max())
             return coefficients, table[np.arange(d)[:, None], terms.T]
         case Expansion(kernel, A, weights, coordinates=Coordinates() as coordinates):
-            if len(coordinates.axes) == len(coordinates.scales):  # no direction or feature
+            if kernel.formula == "product" and len(coordinates.axes) == len(coordinates.scales):
                 shape, B = np.asarray(kernel.parameters), coordinates(points)
                 k = [product_kernel(shape[:, [i]].copy(), A[:, [i]], B[:, [i]]) for i in range(d)]
                 w = shape[0][:, None, None]

@@ -34,14 +34,18 @@ class Runs:
     U: Array
     v: Array  # the outputs, scaled to [0, 1]
     anchor: Array  # a guess at each output that did not use it
+    zero: float | None = None  # where 0 lies on that scale, for an output that must stay above it
 
     def __getitem__(self, rows: slice | Array) -> "Runs":
-        return Runs(self.U[rows], self.v[rows], self.anchor[rows])
+        return Runs(self.U[rows], self.v[rows], self.anchor[rows], self.zero)
 
 
 @dataclass(frozen=True)
 class Structure:
-    """`parameters` holds those of priors.PRIORS that this structure has."""
+    """`parameters` holds those of priors.PRIORS that this structure has.
+
+    It may also hold a `first_bend`, which is not tuned, and to which `bend` is added.
+    """
 
     parameters: dict[str, Array]
     axes: Array = field(default_factory=_no_inputs)
@@ -59,9 +63,19 @@ class Structure:
     def link_alone(self) -> "Structure":
         return Structure({"skew": self["skew"], "power": self["power"]})
 
+    def borrowing(self, other: "Structure") -> Self:
+        """With the other's warps and link."""
+        shared = {"bend", "first_bend", "skew", "power"} & other.parameters.keys()
+        return self.having(**{name: other[name] for name in shared})
+
     @property
     def has_process(self) -> bool:
-        return len(self["weight"]) > 0
+        return len(self["scale"]) > 0
+
+    @property
+    def is_radial(self) -> bool:
+        """A radial kernel has no weights, and one roughness."""
+        return self.has_process and not len(self["weight"])
 
     @property
     def has_link(self) -> bool:
@@ -69,7 +83,7 @@ class Structure:
 
     @property
     def direction_count(self) -> int:
-        return len(self["weight"]) - len(self.axes) - sum(map(len, self.features.values()))
+        return len(self["scale"]) - len(self.axes) - sum(map(len, self.features.values()))
 
     @property
     def link(self) -> tuple[float, float]:
@@ -93,13 +107,17 @@ class Structure:
             for kind, columns in sorted(self.features.items())
         )
         scales = np.exp(self["scale"])
-        return Coordinates(self.axes, self["bend"], self["direction"], features, scales)
+        bends = self["bend"] + self.parameters.get("first_bend", 0)
+        return Coordinates(self.axes, bends, self["direction"], features, scales, True)
 
     @cached_property
     def kernel(self) -> Prior:
         terms = (self.terms, self.variances) if len(self.terms) else (None, None)
         if not self.has_process:
             return Prior(None, None, *terms)
+        if self.is_radial:
+            radial = Kernel("radial", float(np.exp(self["roughness"][0])))
+            return Prior(radial, self.coordinates, *terms)
         return Prior(Kernel("product", self.shape), self.coordinates, *terms)
 
     def observed(self, runs: Runs) -> tuple[Array, Array, float]:

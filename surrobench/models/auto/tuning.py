@@ -12,6 +12,7 @@ import numpy as np
 from scipy.linalg import blas
 
 from surrobench.arrays import Array
+from surrobench.metrics import rms
 from surrobench.models.auto.priors import Beliefs
 from surrobench.models.auto.slopes import slopes
 from surrobench.models.auto.structure import Runs, Structure
@@ -39,6 +40,10 @@ class Tuned:
     deviations: Array  # what the process expects of those residuals
     settled: bool = True  # whether the optimiser stopped of its own accord
     optimism: float = 1.0  # the factor by which the residuals still understate new errors
+
+    @property
+    def error(self) -> float:
+        return self.optimism * rms(self.residuals)
 
 
 class Trial:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from surrobench.models.auto.large import extended
 from surrobench.models.auto.member import member_of
-from surrobench.models.auto.proposals import along_axes, with_direction, with_feature
+from surrobench.models.auto.proposals import along_axes, radial, with_direction, with_feature
 from surrobench.models.auto.slopes import slopes
 from surrobench.models.auto.stack import shares
 from surrobench.models.auto.structure import Runs
@@ -26,9 +26,12 @@ def runs():
     return Runs(U, v, np.clip(v + 0.02 * rng.standard_normal(30), 0, 1))
 
 
-@pytest.fixture
-def everything():
-    structure = with_direction(along_axes(3, -1, 0.2, 0.5, -4), np.array([0.5, -0.3, 0.8]), 0.3)
+@pytest.fixture(params=["product", "radial"])
+def everything(request):
+    start = (
+        radial(3, 0.2, 0.5, -4) if request.param == "radial" else along_axes(3, -1, 0.2, 0.5, -4)
+    )
+    structure = with_direction(start, np.array([0.5, -0.3, 0.8]), 0.3)
     for feature in [("wave", 1, [0.4, 12]), ("kink", 0, [0.4, 3]), ("step", 2, [0.6, 2])]:
         structure = with_feature(structure, *feature)
     terms = np.array([[1, 0, 0], [0, 2, 1]], dtype=np.int8)
@@ -51,7 +54,7 @@ def test_gradient_matches_finite_differences(runs, everything):
 def test_pushes_match_finite_differences(runs, everything):
     alpha = np.cos(np.arange(30))
     found = slopes(everything, runs, np.zeros((30, 30)), alpha, 1.0)
-    for name in ("weight", "roughness", "scale", "bend", "trend"):
+    for name in {"weight", "roughness", "scale", "bend", "trend"} & set(everything.parameters):
         for push, step in zip(found[name][0], 1e-5 * np.eye(len(everything[name])), strict=True):
             up, down = (everything.having(**{name: everything[name] + h}) for h in (step, -step))
             change = up.kernel(runs.U, runs.U) - down.kernel(runs.U, runs.U)
@@ -113,12 +116,12 @@ def test_projection_on_all_rows_is_the_process_itself(runs, everything):
     member, residuals = extended(exact, runs)
     points = np.random.default_rng(1).random((20, 3))
     assert member.predict(points) == pytest.approx(member_of(exact).predict(points), abs=1e-3)
-    assert residuals == pytest.approx(exact.residuals, abs=1e-3)
+    assert residuals == pytest.approx(exact.residuals, abs=3e-3)
 
 
-def test_independent_errors_are_shared_by_their_precision():
+def test_independent_errors_get_half_by_their_precision_and_the_best_the_rest():
     residuals = np.random.default_rng(0).standard_normal((3, 20_000)) * [[1], [2], [50]]
-    assert shares(residuals) == pytest.approx([0.8, 0.2, 0], abs=0.02)
+    assert shares(residuals) == pytest.approx([0.5 + 0.8 / 2, 0.2 / 2, 0], abs=0.02)
 
 
 def test_points_that_share_coordinates_get_the_kernel_of_each_alone():

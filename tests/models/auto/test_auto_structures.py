@@ -27,7 +27,7 @@ def fitted(function, n, d, name="auto", noise=0.0):
         (lambda X: (1 + X[:, 0]) ** 2 / (0.3 + X[:, 1]) ** 3 / (1 + X[:, 2]), 40, 4, "transformed"),
         (lambda X: np.abs(X[:, 0] - 0.37) + np.exp(X[:, 1]) * X[:, 2], 60, 3, "kink"),
         (lambda X: 0.3 * np.sin(40 * X[:, 0]) + np.exp(X[:, 1] * X[:, 2]), 60, 3, "wave"),
-        (lambda X: np.tanh(60 * (X[:, 0] - 0.6)) + 3 * X[:, 1] * X[:, 2], 90, 3, "step"),
+        (lambda X: np.tanh(120 * (X[:, 0] - 0.6)) + 3 * X[:, 1] * X[:, 2], 90, 3, "step"),
         (lambda X: np.linalg.norm(X - 0.4, axis=1), 50, 4, "transformed"),
         (lambda X: np.log(0.01 + X[:, 0]) * (1 + X[:, 1]) + X[:, 2], 50, 3, "Gaussian process"),
     ],
