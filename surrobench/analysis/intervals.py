@@ -47,7 +47,7 @@ def span_intervals(
 
     They are NaN where the model could not be validated.
     """
-    errors = _errors(model, validation, SPAN_DRAWS, seed)
+    errors = model_errors(model, validation, SPAN_DRAWS, seed)
     estimates = np.array([extremes.minimum, extremes.maximum, extremes.span])
     low, high = np.full((2, *estimates.shape), np.nan)
     if errors is not None and validation is not None:
@@ -103,7 +103,7 @@ def surrogate_indices(
     indices = estimate_indices(model, inputs, second_order, seed, samples or INDEX_SAMPLES)
     value, low, high = np.array([index[2:] for index in indices]).T
     anchors = inputs.from_unit(qmc.Sobol(d, rng=seed + 1).random(ANCHORS))
-    errors = _errors(model, validation, INDEX_DRAWS, seed, anchors)
+    errors = model_errors(model, validation, INDEX_DRAWS, seed, anchors)
     if errors is None or validation is None or np.isnan(value).any():
         return label(d, second_order, value, value * np.nan, value * np.nan)
 
@@ -140,7 +140,7 @@ def _draws(model: Predicts, errors: Errors, points: Array) -> Array:
     return predicted.reshape(*points.shape[:2], 1) + errors(points)
 
 
-def _errors(
+def model_errors(
     model: Predicts,
     validation: CrossValidation | None,
     draws: int,

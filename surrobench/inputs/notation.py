@@ -157,7 +157,7 @@ def _distribution(family: str, arguments: list[str]) -> Variable:
     if family == "loguniform":
         return _range(*[*expect(arguments, "low", "high"), "log"])
     if family == "uniform":
-        return Range(*_ends(*expect(arguments, "low", "high")))
+        return Range(*_ends(*expect(arguments, "low", "high")), is_uniform=True)
     if family == "triangular":
         low, mode, high = map(_number, expect(arguments, "low", "mode", "high"))
         if not low <= mode <= high or low == high:

@@ -1,6 +1,6 @@
 """The ways in which one input can vary. Each maps [0, 1] to its values, and back."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -35,7 +35,7 @@ class Variable:
 
     @property
     def is_distribution(self) -> bool:
-        """Whether some of its values are likelier than others."""
+        """Whether it was said to scatter by some law, as against offering values to choose from."""
         return False
 
     def about(self, own: Array) -> "Variable":
@@ -59,6 +59,12 @@ class Interval(Variable):
 
 @dataclass(frozen=True)
 class Range(Interval):
+    is_uniform: bool = field(default=False, compare=False)  # said to scatter so, not to be chosen
+
+    @property
+    def is_distribution(self) -> bool:
+        return self.is_uniform
+
     def from_unit(self, u: Array) -> Array:
         return np.minimum(self.low + (self.high - self.low) * u, self.high)
 
