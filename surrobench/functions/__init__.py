@@ -10,6 +10,7 @@ from surrobench.functions import (
     classics,
     hock_schittkowski,
     physical,
+    reliability,
     scalable,
     schittkowski,
 )
@@ -23,6 +24,8 @@ FUNCTIONS = {
     for source in (hock_schittkowski, schittkowski, scalable, physical, classics)
     for entry in source.ENTRIES
 }
+WITH_LIMITS = {problem.name: problem for problem in reliability.PROBLEMS}
+NAMES = (*FUNCTIONS, *WITH_LIMITS)
 
 SUITES = {
     "chen2019": (
@@ -34,6 +37,7 @@ SUITES = {
         *("hs5", "hs9", "jin6", "cheng_sandu", "ishigami"),  # periodic
         *("hs73", "hs95"),  # linear
     ),
+    "reliability": tuple(WITH_LIMITS),
 }
 
 
@@ -41,8 +45,12 @@ def get_function(name: str, dim: int | None = None) -> Simulator:
     """A function of the catalogue. `dim` changes the number of inputs of a scalable one."""
     if name in SUITES:
         raise InputError(f"{name} is a suite, not one function; it has {', '.join(SUITES[name])}")
-    if name not in FUNCTIONS:
-        raise unknown("function", name, FUNCTIONS)
+    if name not in NAMES:
+        raise unknown("function", name, NAMES)
+    if problem := WITH_LIMITS.get(name):
+        if dim not in (None, problem.dim):
+            raise InputError(f"{name} has a fixed dim of {problem.dim}, so it cannot be {dim}")
+        return problem
     entry = FUNCTIONS[name]
     box = entry.box if dim is None else _box_in(dim, entry)
     inputs = Inputs.of_box(np.array(box, dtype=float))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from surrobench.config import Origin
 from surrobench.config.schema import Config, FunctionSpec, ModelSpec
 from surrobench.errors import InputError, unknown
-from surrobench.functions import FUNCTIONS, SUITES, get_function
+from surrobench.functions import NAMES, SUITES, get_function
 from surrobench.inputs import Inputs
 from surrobench.inputs.notation import assignments, parse
 from surrobench.models import MODELS
@@ -94,8 +94,8 @@ def simulators_of(spec: FunctionSpec, config: Config, folder: Path) -> Iterator[
 
         yield Simulator.of(declare(spec, _own_inputs(spec), folder, config.timeout))
         return
-    if spec.name not in SUITES and spec.name not in FUNCTIONS:
-        raise unknown("function or suite", spec.name, [*SUITES, *FUNCTIONS])
+    if spec.name not in SUITES and spec.name not in NAMES:
+        raise unknown("function or suite", spec.name, [*SUITES, *NAMES])
     if spec.name in SUITES and spec.label:
         raise InputError(f"{spec.name} is a suite, and a label is for one function")
     for name in SUITES.get(spec.name, [spec.name]):

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from surrobench.arrays import Array, Evaluate
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs
+from surrobench.inputs.limit import Limit
 from surrobench.runs import Runs, check_finite
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ class Simulator:
     tags: tuple[str, ...] = ()
     source: str = ""
     output: str = ""  # which of its outputs `solve` gives, if it is declared
+    limits: tuple[Limit, ...] = ()  # of a problem of reliability
+    failure_probability: float = np.nan  # that one of them does not hold, if it is known
 
     @classmethod
     def of(cls, declared: "Declared") -> Self:

@@ -1,0 +1,101 @@
+"""What is known of one output: the model's prediction, its error, and the noise of a new run.
+
+The error has three parts:
+
+    own       the model's `std`, enlarged if held-out rows show that it is too sure; or, for a model
+              without one, the spread of the errors learnt from its refits
+    beyond    what it predicts beyond the runs' outputs may be twice as much, or none
+    outside   outside the runs' box, an error that grows to the outputs' whole range
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from scipy.special import stdtrit
+
+from surrobench.analysis.blackbox import evaluator
+from surrobench.analysis.distances import coordinates
+from surrobench.analysis.posterior import calibration
+from surrobench.analysis.resampled import ResampledErrors
+from surrobench.arrays import Array, range_of
+from surrobench.models.protocols import HasCovariance, HasStd
+from surrobench.runs import Runs
+from surrobench.validation.cross_validation import CrossValidation, Predicts
+from surrobench.validation.families import are_in_families
+from surrobench.validation.labels import some_rows
+
+MOST_FREEDOM = 8  # of Student's law: a wrong shape gives heavy tails, however many the runs
+DRAWS = 48  # of resampled errors, which tell their deviation to a tenth
+NEAR_THE_BOX = 0.1  # of an input's range; a design's own rows fall so far short of its box
+FAINT_NOISE = 1e-4  # of the outputs' range: a nugget that only steadies the arithmetic
+PROBED_ROWS = 64
+REMOTE_LENGTH = 0.5  # of each input's range, over which errors that are not the model's own persist
+
+
+class Belief:
+    """`model` takes coded arrays. `reach` is NaN if nothing tells its error."""
+
+    def __init__(
+        self,
+        model: Predicts,
+        runs: Runs | None,
+        validation: CrossValidation | None = None,
+        seed: int = 0,
+    ) -> None:
+        self.model, self.runs, self.predict = model, runs, evaluator(model)
+        self.scale, self.resampled = 1.0, None
+        if validation and validation.is_possible:
+            if isinstance(model, HasCovariance):
+                self.scale = calibration(validation)[0]
+            if not isinstance(model, HasStd) or are_in_families(validation.runs):
+                self.resampled = ResampledErrors(model, validation, DRAWS, seed)
+        self.is_known = bool(runs and (isinstance(model, HasStd) or self.resampled))
+        self.freedom = max(len(np.unique(runs.groups)) - 1, 1) if runs else 1
+        student = stdtrit(min(self.freedom, MOST_FREEDOM), 0.975)
+        self.reach = float(student) if self.is_known else np.nan
+
+    def __call__(self, X: Array) -> tuple[Array, Array, Array]:
+        """The prediction, the deviation of its error, and that of a new run's noise."""
+        mean, own = self.predict(X), self._own(X)
+        deviation = np.hypot(self.scale * own, self._further(X, mean))
+        return mean, deviation, self.noise(X, own)
+
+    def noise(self, X: Array, own: Array | None = None) -> Array:
+        if not (self.is_noisy and isinstance(self.model, HasStd)):
+            return np.zeros(len(X))
+        own = self._own(X) if own is None else own
+        return np.sqrt(np.maximum(self.model.std(X) ** 2 - own**2, 0))
+
+    def covariance(self, X: Array) -> Array:
+        """Of the errors at these points."""
+        assert self.runs
+        further, U = self._further(X, self.predict(X)), coordinates(self.runs, X) / REMOTE_LENGTH
+        total = np.outer(further, further) * np.exp(-cdist(U, U, "sqeuclidean") / U.shape[1])
+        if isinstance(self.model, HasCovariance):
+            total += self.scale**2 * self.model.covariance(X, X)
+        return total
+
+    @cached_property
+    def is_noisy(self) -> bool:
+        if not (self.runs and isinstance(self.model, HasStd)):
+            return False
+        X = self.runs.X[some_rows(len(self.runs), PROBED_ROWS)]
+        variance = np.max(self.model.std(X) ** 2 - self._own(X) ** 2)
+        return bool(variance > (FAINT_NOISE * np.ptp(self.runs.y)) ** 2)
+
+    def _own(self, X: Array) -> Array:
+        return self.model.std(X, False) if isinstance(self.model, HasStd) else np.zeros(len(X))
+
+    def _further(self, X: Array, mean: Array) -> Array:
+        """The deviation of the errors that the model's `std` leaves out."""
+        if not (self.runs and self.is_known):
+            return np.zeros(len(X))
+        y, (low, high) = self.runs.y, range_of(self.runs.X).T
+        beyond = (mean - np.clip(mean, y.min(), y.max())) / self.reach
+        excess = np.maximum(low - X, X - high) / np.where(high > low, high - low, np.inf)
+        outside = np.ptp(y) * (np.maximum(excess - NEAR_THE_BOX, 0) ** 2).sum(axis=1)
+        variance = beyond**2 + outside**2
+        if self.resampled:
+            variance += (self.resampled(X[None])[0] ** 2).mean(axis=1)
+        return np.sqrt(variance)

@@ -1,0 +1,53 @@
+"""What must hold of an output, such as stress<=350, and the one reader of it."""
+
+import math
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from surrobench.arrays import Array
+from surrobench.errors import InputError, unknown
+
+FORM = re.compile(r"(.*\S)\s*(<=|>=|≤|≥|<|>)([^<>=≤≥]+)")  # at the last sign: a name may hold one
+
+
+@dataclass(frozen=True)
+class Limit:
+    output: str
+    bound: float
+    is_upper: bool
+
+    def margin(self, values: Array) -> Array:
+        """Negative where the limit does not hold."""
+        return self.bound - values if self.is_upper else values - self.bound
+
+    def __str__(self) -> str:
+        return f"{self.output}{'<=' if self.is_upper else '>='}{self.bound:.15g}"
+
+
+def parse_limits(
+    texts: str | Iterable[str | Limit], outputs: Collection[str] | None = None
+) -> tuple[Limit, ...]:
+    """Each once. With `outputs`, a limit on anything else is refused."""
+    given = [texts] if isinstance(texts, str) else texts
+    limits = [text if isinstance(text, Limit) else _parse(str(text)) for text in given]
+    for limit in limits:
+        if outputs is not None and limit.output not in outputs:
+            raise InputError(f"the limit {limit}: {unknown('output', limit.output, outputs)}")
+    return tuple(dict.fromkeys(limits))
+
+
+def _parse(text: str) -> Limit:
+    found = FORM.fullmatch(text.strip())
+    if not found or found[1].endswith("="):
+        raise InputError(
+            f"the limit {text!r} should say what must hold, as 'stress<=350' or 'life>=1e5' do"
+        )
+    name, sign, number = found.groups()
+    try:
+        bound = float(number)
+    except ValueError:
+        bound = math.nan
+    if not math.isfinite(bound):
+        raise InputError(f"the limit {text!r} should end in a number, not {number.strip()!r}")
+    return Limit(name, bound, sign[0] in "<≤")

@@ -1,0 +1,1 @@
+"""Which runs next: ask, and tell."""

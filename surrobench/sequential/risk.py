@@ -1,0 +1,102 @@
+"""The question of how likely a design is to fail, and the runs that settle it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from surrobench.analysis.failure import NEGLIGIBLE, Analysis, Beliefs, Estimate, analyse
+from surrobench.arrays import Array
+from surrobench.inputs import Inputs
+from surrobench.inputs.limit import Limit
+from surrobench.inputs.scores import Scores
+from surrobench.runs import Runs
+from surrobench.sequential.acquisition import Doubt, integrated_variance_reduction
+from surrobench.sequential.probes import probes
+from surrobench.sequential.record import Record
+
+SAFE_ENOUGH = 10 * NEGLIGIBLE  # an upper bound that needs no narrowing
+TIME_TO_PROBE = 0.3  # a width, as a share of the value, at which the value has settled
+SPARE_CANDIDATES = 64
+
+
+@dataclass(frozen=True)
+class Risk:
+    concepts: Sequence[Inputs]
+    limits: Sequence[Limit]
+    tolerance: float = 0.05
+
+    @property
+    def outputs(self) -> list[str]:
+        return list(dict.fromkeys(limit.output for limit in self.limits))
+
+    def answer(self, beliefs: Beliefs, seed: int) -> "Risks":
+        each = [analyse(beliefs, self.limits, inputs, seed) for inputs in self.concepts]
+        return Risks(self, beliefs, each)
+
+
+@dataclass(frozen=True)
+class Risks:
+    question: Risk
+    beliefs: Beliefs
+    analyses: list[Analysis]  # by concept
+
+    @property
+    def estimate(self) -> Estimate:
+        return max(self.analyses, key=_width).estimates[-1]
+
+    @property
+    def is_precise(self) -> bool:
+        return max(map(_width, self.analyses)) <= self.question.tolerance
+
+    def probes(self, record: Record, count: int) -> Array:
+        """Out to where a plane would cut off the tolerance's share of the probability."""
+        slight = [self.question.tolerance * x.estimates[-1].value for x in self.analyses]
+        radii = -ndtri(np.clip(slight, SAFE_ENOUGH, 0.05))
+        return probes(
+            [*zip(self.question.concepts, radii, strict=True)], record, count, self._is_safe
+        )
+
+    def next_runs(self, record: Record, count: int) -> Array:
+        is_time = max(map(_width, self.analyses)) <= max(TIME_TO_PROBE, self.question.tolerance)
+        X = self.probes(record, count * is_time)
+        return np.vstack([X, self.narrowing(record, count - len(X), X)]) if len(X) < count else X
+
+    def narrowing(self, record: Record, count: int, pending: Array) -> Array:
+        """For the concept whose interval is widest."""
+        rng, at = record.rng, np.argmax([*map(_width, self.analyses)])
+        analysis, scores = self.analyses[at], Scores(self.question.concepts[at])
+        outputs, doubts = np.array([limit.output for limit in self.question.limits]), []
+        for name in self.question.outputs:
+            weights = analysis.doubts[outputs == name].clip(0).sum(axis=0)
+            doubts.append(Doubt(self.beliefs[name], analysis.X, weights).thinned(rng))
+        spare = analysis.X[rng.choice(len(analysis.X), SPARE_CANDIDATES + count)]
+        candidates = np.vstack([*(doubt.X for doubt in doubts), spare])
+        pending = np.vstack([pending, record.failed])
+        return integrated_variance_reduction(doubts, candidates, count, pending, record.worth)
+
+    def _is_safe(self, X: Array) -> Array:
+        margins = [x.margin(self.beliefs[x.output].predict(X)) for x in self.question.limits]
+        return np.asarray(np.min(margins, axis=0) >= 0)
+
+
+def settling_runs(
+    beliefs: Beliefs, limits: Sequence[Limit], inputs: Inputs, count: int, seed: int = 0
+) -> Array:
+    """Up to `count` runs that would most narrow the intervals; none if they are not known."""
+    question = Risk([inputs], limits)
+    made = [runs.X for name in question.outputs if (runs := beliefs[name].runs)]
+    if not all(beliefs[name].is_known for name in question.outputs):
+        return np.empty((0, len(inputs)))
+    X = np.vstack(made)
+    record = Record(Runs.of(inputs, X, {"": np.zeros(len(X))}), seed)
+    return question.answer(beliefs, seed).narrowing(record, count, X[:0])
+
+
+def _width(analysis: Analysis) -> float:
+    """The furthest that an interval reaches from its value, over the value for any limit."""
+    whole = analysis.estimates[-1]
+    if whole.high <= SAFE_ENOUGH:
+        return 0.0
+    return max(max(x.high - x.value, x.value - x.low) for x in analysis.estimates) / whole.value
