@@ -10,7 +10,6 @@ from surrobench.analysis.failure import NEGLIGIBLE, Analysis, Beliefs, Estimate,
 from surrobench.arrays import Array
 from surrobench.inputs import Inputs
 from surrobench.inputs.limit import Limit
-from surrobench.inputs.scores import Scores
 from surrobench.runs import Runs
 from surrobench.sequential.acquisition import Doubt, integrated_variance_reduction
 from surrobench.sequential.probes import probes
@@ -65,8 +64,7 @@ class Risks:
 
     def narrowing(self, record: Record, count: int, pending: Array) -> Array:
         """For the concept whose interval is widest."""
-        rng, at = record.rng, np.argmax([*map(_width, self.analyses)])
-        analysis, scores = self.analyses[at], Scores(self.question.concepts[at])
+        rng, analysis = record.rng, max(self.analyses, key=_width)
         outputs, doubts = np.array([limit.output for limit in self.question.limits]), []
         for name in self.question.outputs:
             weights = analysis.doubts[outputs == name].clip(0).sum(axis=0)
