@@ -48,6 +48,12 @@ def draw(table: pd.DataFrame, main_columns: Sequence[str]) -> None:
         console.print(f"A pipe or `> file.csv` gets {' and '.join(parts)}.", style="dim")
 
 
+def row_by_row(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """With these columns as text, each row with the digits that tell its own numbers apart."""
+    texts = [_texts(row) for _, row in table[names].iterrows()]
+    return table.assign(**pd.DataFrame(texts, table.index, names))
+
+
 def _width(name: str, cells: list[str]) -> int:
     return min(max(map(len, [name, *cells])), WIDEST_UNWRAPPED)
 

@@ -1,6 +1,6 @@
 """A Python function of the user's, which takes many points at once."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -63,32 +63,36 @@ class PythonFunction(Solver):
         return np.asarray(found)
 
     def _columns(self, points: Any) -> dict[str, Array]:
-        """Each has a row a point. Those of an array are named by their numbers."""
-        function, count = self.code.load(), len(points)
+        function = self.code.load()
         with self.code.at_home():
             returned = function(points)
-        if isinstance(returned, Mapping) or hasattr(returned, "columns"):
-            named = {str(name): _by_point(own, count) for name, own in returned.items()}
-            return {
-                name: own if own is not None else self._refuse(points, returned[name], name)
-                for name, own in named.items()
-                if own is not None or name in self.outputs
-            }
-        if isinstance(returned, tuple) and len(returned) == len(self.outputs) > 1:
-            returned = np.column_stack(returned)  # as from `return mass, stress`
-        table = _by_point(returned, count)
-        if table is None:
-            table = self._refuse(points, returned, "its result")
-        columns = [table] if table.ndim == 1 or len(self.outputs) == 1 else table.T
-        return {f"#{number}": own for number, own in enumerate(columns, 1)}
+        return columns_in(returned, points, self.outputs, self.code.attribute)
 
-    def _refuse(self, points: Any, returned: Any, what: str) -> Array:
-        values = np.asarray(returned)
+
+def columns_in(returned: Any, points: Any, outputs: Sequence[str], who: str) -> dict[str, Array]:
+    """Each has a row a point. Those of an array are named by their numbers."""
+
+    def refuse(part: Any, what: str) -> Array:
+        values = np.asarray(part)
         raise InputError(
-            f"{self.code.attribute} was given an array of shape {points.shape} and should return "
-            f"real numbers, a row for each point, but {what} is {values.dtype} of shape "
-            f"{values.shape}"
+            f"{who} was given an array of shape {points.shape} and should return real numbers, a "
+            f"row for each point, but {what} is {values.dtype} of shape {values.shape}"
         )
+
+    if isinstance(returned, Mapping) or hasattr(returned, "columns"):
+        named = {str(name): _by_point(own, len(points)) for name, own in returned.items()}
+        return {
+            name: own if own is not None else refuse(returned[name], name)
+            for name, own in named.items()
+            if own is not None or name in outputs
+        }
+    if isinstance(returned, tuple) and len(returned) == len(outputs) > 1:
+        returned = np.column_stack(returned)  # as from `return mass, stress`
+    table = _by_point(returned, len(points))
+    if table is None:
+        table = refuse(returned, "its result")
+    columns = [table] if table.ndim == 1 or len(outputs) == 1 else table.T
+    return {f"#{number}": own for number, own in enumerate(columns, 1)}
 
 
 def _by_point(returned: Any, count: int) -> Array | None:

@@ -77,7 +77,7 @@ def simulate(
     if (fresh or rerun) and table is None:
         raise InputError("--fresh and --rerun make a table's runs again, and so need a table")
     loaded, origin = load_config(config)
-    simulator = _chosen(loaded, origin, function)
+    simulator = chosen_simulator(loaded, origin, function)
     if table is not None:
         frame, shown = table_and_echo(table, encoding, as_typed)
         X = points_in(frame, simulator.inputs)
@@ -115,7 +115,7 @@ def simulate(
         return _beside(shown, _results(kept, runs, details))
 
 
-def _chosen(config: "Config", origin: "Origin", name: str | None) -> Simulator:
+def chosen_simulator(config: "Config", origin: "Origin", name: str | None) -> Simulator:
     simulators: dict[str, Simulator] = {}
     for position, spec in enumerate(config.functions):
         with origin.at("functions", position):
@@ -154,11 +154,16 @@ def _inputs(runs: list[Run], names: Any) -> pd.DataFrame:
     return pd.DataFrame([run.point for run in runs], columns=list(names))
 
 
-def _results(kept: KeptRuns, runs: list[Run], details: bool) -> pd.DataFrame:
+def output_columns(outputs: Mapping[str, Array]) -> dict[str, Any]:
     columns: dict[str, Any] = {}
-    for name, values in kept.outputs(runs).items():
+    for name, values in outputs.items():
         steps = ((f"{name}_{step}", own) for step, own in enumerate(values.T, 1))
         columns |= {name: values} if values.ndim == 1 else dict(steps)
+    return columns
+
+
+def _results(kept: KeptRuns, runs: list[Run], details: bool) -> pd.DataFrame:
+    columns = output_columns(kept.outputs(runs))
     verdicts = [kept.solver.verdict(run) for run in runs]
     added: dict[str, Any] = {"status": [status for status, _ in verdicts]}
     if details:

@@ -1,0 +1,76 @@
+"""The command propagate."""
+
+import sys
+from typing import Any
+
+import click
+
+import surrobench as sb
+from surrobench.cli import options
+from surrobench.cli.questions import MODEL
+from surrobench.cli.studies import KEPT_RUNS
+from surrobench.cli.tables import show
+
+
+@click.command(epilog=options.NOTATION)
+@click.argument("source")
+@click.option(
+    "-u",
+    "--uncertain",
+    multiple=True,
+    metavar="COL[=SPEC]",
+    help="An input that scatters, and how; repeatable.  [default: uniformly over its range]",
+)
+@click.option(
+    "--correlation",
+    "correlations",
+    type=(str, str, float),
+    multiple=True,
+    metavar="A B RHO",
+    help="The rank correlation of two uncertain inputs; repeatable.",
+)
+@click.option(
+    "--limit",
+    "limits",
+    multiple=True,
+    metavar="'COL<=VALUE'",
+    help="What must hold, with <= or >=; repeatable.",
+)
+@click.option(
+    "--concepts", metavar="TABLE", help="The designs to judge.  [default: one, mid-range]"
+)
+@click.option(
+    "--plot", type=options.PATH, metavar="FILE", help="Draw the distributions: .svg, .pdf or .png."
+)
+@click.option(
+    "--runs",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Run a simulator until it has N runs, kept ones included.  [default: no new run]",
+)
+@click.option("--batch", type=options.COUNT, metavar="K", help="Runs at a time.  [default: 1]")
+@click.option(
+    "--tolerance",
+    default="5%",
+    metavar="SHARE",
+    help="Stop once the answer is known this well.  [default: 5%]",
+)
+@click.option("--function", metavar="NAME", help="Which simulator, if the config has several.")
+@KEPT_RUNS
+@MODEL
+@options.TABLE
+def propagate(source: str, seed: int | None, **given: Any) -> None:
+    """Mean, deviation, quantiles and failure probabilities as the inputs scatter.
+
+    SOURCE is a table, a model file, or a config (.yaml) that declares a simulator.
+    """
+    with options.working_on_a_table() as progress:
+        table = sb.propagate(source, seed=seed or 0, progress=progress, **given).table
+    telling = [
+        x for x in table.columns[: table.columns.get_loc("target")] if table[x].nunique() > 1
+    ]
+    if sys.stdout.isatty():
+        from surrobench.cli.screen import row_by_row
+
+        table = row_by_row(table.drop(columns=["model", "cv_nrmse"]), ["value", "low", "high"])
+    show(table, [*telling[:1], "target", "statistic", "value", "low", "high", "limit"])
