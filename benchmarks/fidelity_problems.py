@@ -96,6 +96,6 @@ PAIRS = {  # with the number of their inputs
     "Currin": (currin, 2),
     "Park": (park, 4),
     "pendulum": (pendulum, 3),
-    "fin": (fin, 4),
 }
+FURTHER = {"fin": (fin, 4)}
 SET_ASIDE = {"projectile": (projectile, 4), "Hartmann": (hartmann, 3), "beam": (beam, 5)}

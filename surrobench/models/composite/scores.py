@@ -15,7 +15,7 @@ from surrobench.predictors.surface import Predictor
 from surrobench.validation.labels import some_rows
 
 LEADS = (1, 3)  # how many of the first scores a later one may read
-LEAD_GAIN = 0.9  # More inputs flatter the leave-one-out error, so they must cut it to this.
+GAIN = 0.9  # More freedom flatters the leave-one-out error, so it must cut that to this.
 SEARCHES = 4  # by `auto`, which takes sixty times as long as Kriging
 WORTH_A_SEARCH = 0.3  # a component's error, over that of all before it
 TUNED_ROWS, CONDITIONED_ROWS = 200, 1200  # of Kriging, which so stays quick on a large table
@@ -62,12 +62,13 @@ class ChainedScores(Scores):
     def fit(self, rows: Array, y: Array) -> Part:
         best = plain = self._kriged(rows, y, 0)
         for leads in sorted({min(count, len(self.kept)) for count in LEADS} - {0}):
-            if (led := self._kriged(rows, y, leads)).error < LEAD_GAIN * best.error:
+            if (led := self._kriged(rows, y, leads)).error < GAIN * best.error:
                 best = led
         before = np.linalg.norm([part.error for part in self.kept])
         if self.searches and best.error > WORTH_A_SEARCH * before:
-            self.searches -= 1
             searched = super().fit(rows, y)
+            is_futile = self.kept and searched.error > GAIN * plain.error  # as on noise
+            self.searches = 0 if is_futile else self.searches - 1
             if best is plain or searched.error < best.error:
                 return searched
         return best
