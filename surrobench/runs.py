@@ -17,9 +17,13 @@ FREE = -1  # the group of a coarse run that is never held out
 class Axis:
     """What a curve runs along."""
 
-    name: str
+    name: str  # empty if a wide table gave none
     steps: Array  # rising
     columns: tuple[str, ...]  # each step's name in a wide table
+
+    @property
+    def title(self) -> str:
+        return self.name or "step"
 
 
 @dataclass(frozen=True, eq=False)

@@ -80,7 +80,7 @@ def _intervals(
     """
     X, at = np.unique(points.reshape(-1, points.shape[3]), axis=0, return_inverse=True)
     at = at.reshape(values.shape)
-    own, (predicted, std) = (at, np.arange(at.shape[2])), model.predict(X, return_std=True)
+    own, (predicted, std) = (at, np.arange(values.shape[2])), model.predict(X, return_std=True)
     lows, highs = predicted - DEVIATIONS * std, predicted + DEVIATIONS * std
     min_low = np.array([lows[np.unique(places)].min(axis=0) for places in at.swapaxes(0, 1)])
     max_high = np.array([highs[np.unique(places)].max(axis=0) for places in at.swapaxes(0, 1)])

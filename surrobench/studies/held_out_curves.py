@@ -26,6 +26,6 @@ def held_out_curves(fit: Fit) -> dict[str, Array]:
     order = np.argsort([*map(rms, observed - predicted)], kind="stable")
     rows = order[[round(share * (len(order) - 1)) for share in SHOWN.values()]]
     reach, shape = DEVIATIONS * std[rows], (len(rows), len(axis.steps))
-    columns = [np.c_[[*SHOWN]], np.array(axis.name), axis.steps, observed[rows], predicted[rows]]
+    columns = [np.c_[[*SHOWN]], np.array(axis.title), axis.steps, observed[rows], predicted[rows]]
     columns += [predicted[rows] - reach, predicted[rows] + reach]
     return {x: np.broadcast_to(own, shape).ravel() for x, own in zip(COLUMNS, columns, strict=True)}

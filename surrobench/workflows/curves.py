@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,9 @@ from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.runs import Axis
 from surrobench.tables.curves.steps import between
-from surrobench.tables.curves.wide import UNNAMED_AXIS
 from surrobench.tables.lookup import folded
 from surrobench.tables.values import column_in, numbers_in
+from surrobench.validation.labels import labels_of
 from surrobench.wording import counted, listed
 from surrobench.workflows.options import FilePath, check_destination
 
@@ -45,36 +45,42 @@ def point_columns(curve: str, axis: Axis | None, points: Array) -> dict[str, obj
     return {"target": targets[points], "curve": curve, "step": steps[points]}
 
 
-def predicted_columns(
-    target: str, axis: Axis | None, found: Mapping[str, Array], table: pd.DataFrame
-) -> dict[str, Array]:
-    """A table that has a curve's steps in a column is long, and gets the value at each row's."""
-    if axis and (steps := _steps_in(table, axis)) is not None:
-        found = {kind: _at_steps(axis, curves, steps) for kind, curves in found.items()}
-        if beyond := int(((steps < axis.steps[0]) | (steps > axis.steps[-1])).sum()):
-            log.warning(
-                "%s: %s left empty, since the model knows %s only from %g to %g.",
-                *(target, counted(beyond, "row"), axis.name, axis.steps[0], axis.steps[-1]),
-            )
-    elif axis:
-        columns = enumerate(axis.columns)
-        return {f"{x}_{kind}": own[:, at] for at, x in columns for kind, own in found.items()}
-    return {f"{target}_{kind}": values for kind, values in found.items()}
+class Predicted(NamedTuple):
+    """Of one target. A long table repeats each point for every step, and it is predicted once."""
+
+    axis: Axis | None
+    found: dict[str, Array]  # `predicted`, and perhaps `std`, for each distinct point
+    point_of: Array  # each row
+
+    def columns(self, target: str, table: pd.DataFrame) -> dict[str, Array]:
+        """A table that has a curve's steps in a column gets the value at each row's own."""
+        axis, found = self.axis, self.found.items()
+        if axis and axis.name and folded(axis.name) in map(folded, table.columns):
+            steps = numbers_in(table, column_in(table, axis.name))
+            if beyond := int(((steps < axis.steps[0]) | (steps > axis.steps[-1])).sum()):
+                log.warning(
+                    "%s: %s left empty, since the model knows %s only from %g to %g.",
+                    *(target, counted(beyond, "row"), axis.name, axis.steps[0], axis.steps[-1]),
+                )
+            return {f"{target}_{kind}": self._at(axis, own, steps) for kind, own in found}
+        names = enumerate(axis.columns if axis else [target])
+        each = {kind: np.c_[own][self.point_of] for kind, own in found}
+        return {f"{name}_{kind}": own[:, at] for at, name in names for kind, own in each.items()}
+
+    def _at(self, axis: Axis, curves: Array, steps: Array) -> Array:
+        values = np.full(len(steps), np.nan)
+        for point, rows in pd.Series(steps).groupby(self.point_of).indices.items():
+            if np.isfinite(curves[point]).all():
+                values[rows] = between(axis.steps, curves[point], steps[rows])
+        return values
 
 
-def _steps_in(table: pd.DataFrame, axis: Axis) -> Array | None:
-    if axis.name == UNNAMED_AXIS or folded(axis.name) not in map(folded, table.columns):
-        return None
-    return numbers_in(table, column_in(table, axis.name))
-
-
-def _at_steps(axis: Axis, curves: Array, steps: Array) -> Array:
-    values = np.full(len(steps), np.nan)
-    starts = np.flatnonzero(np.r_[True, (curves[1:] != curves[:-1]).any(axis=1)])
-    for start, end in zip(starts, [*starts[1:], len(steps)], strict=True):
-        if np.isfinite(curves[start]).all():
-            values[start:end] = between(axis.steps, curves[start], steps[start:end])
-    return values
+def distinct_points(X: Array, axis: Axis | None) -> tuple[Array, Array]:
+    """The rows to predict, in their order, and for each row the position of its own among them."""
+    if axis is None:
+        return (rows := np.arange(len(X))), rows
+    point_of = pd.factorize(labels_of(X))[0]
+    return np.unique(point_of, return_index=True)[1], point_of
 
 
 def plot_held_out(found: Mapping[str, Mapping[str, Array]], axes: Axes, plot: FilePath) -> None:
@@ -84,20 +90,20 @@ def plot_held_out(found: Mapping[str, Mapping[str, Array]], axes: Axes, plot: Fi
     _plot([sketch for own in each for sketch in own], axes, "Held-out runs", plot)
 
 
-def plot_predicted(found: Mapping[str, Mapping[str, Array]], axes: Axes, plot: FilePath) -> None:
+def plot_predicted(predicted: Mapping[str, Predicted], plot: FilePath) -> None:
     from surrobench.reporting import curves
 
     sketches = []
-    for target, axis in ((target, axis) for target, axis in axes.items() if axis):
-        predicted, reach = found[target]["predicted"], DEVIATIONS * found[target]["std"]
-        rows = np.sort(np.unique(predicted, axis=0, return_index=True)[1])
-        if len(rows) > MOST_DRAWN:
-            log.info("%s: the figure shows the first %d of %d.", target, MOST_DRAWN, len(rows))
-        for row in rows[:MOST_DRAWN]:
-            band = {"low": predicted[row] - reach[row], "high": predicted[row] + reach[row]}
-            own = pd.DataFrame({"step": axis.steps, "predicted": predicted[row], **band})
-            sketches.append(curves.predicted(f"{target}: row {row + 1}", own))
-    _plot(sketches, axes, "Prediction", plot)
+    for target, (axis, found, point_of) in predicted.items():
+        if axis:
+            rows = np.unique(point_of, return_index=True)[1]
+            if len(rows) > MOST_DRAWN:
+                log.info("%s: the figure shows the first %d of %d.", target, MOST_DRAWN, len(rows))
+            for row, mean, std in zip(rows[:MOST_DRAWN], *found.values(), strict=False):
+                band = {"low": mean - DEVIATIONS * std, "high": mean + DEVIATIONS * std}
+                own = pd.DataFrame({"step": axis.steps, "predicted": mean, **band})
+                sketches.append(curves.predicted(f"{target}: row {row + 1}", own))
+    _plot(sketches, {target: own.axis for target, own in predicted.items()}, "Prediction", plot)
 
 
 def plot_envelopes(parts: Iterable[pd.DataFrame], axes: Axes, plot: FilePath) -> None:
@@ -131,5 +137,5 @@ def _plot(sketches: list[Any], axes: Axes, label: str, plot: FilePath, across: i
     from surrobench.reporting.bands import write_plot
     from surrobench.reporting.curves import draw
 
-    along = listed(dict.fromkeys(axis.name for axis in axes.values() if axis))
+    along = listed(dict.fromkeys(axis.title for axis in axes.values() if axis))
     write_plot(lambda: draw(sketches, (along, label), across), Path(plot))

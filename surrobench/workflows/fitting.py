@@ -27,10 +27,11 @@ from surrobench.tables.values import encode_inputs
 from surrobench.validation.cross_validation import predictions
 from surrobench.wording import counted
 from surrobench.workflows.curves import (
+    Predicted,
     check_figure,
+    distinct_points,
     plot_held_out,
     plot_predicted,
-    predicted_columns,
 )
 from surrobench.workflows.new_points import beside, changed_constants, warn_of_extrapolation
 from surrobench.workflows.options import (
@@ -147,13 +148,16 @@ def predict(
     # A level at which every run failed has a probability, and no prediction.
     is_unseen = {target: _has_unseen_level(models[target], X) for target, X in points.items()}
     seen = {target: np.where(is_unseen[target][:, None], 0, X) for target, X in points.items()}
-    found = _predictions(models, seen, Resources(jobs, progress=progress))
-    for target, own in found.items():
-        for values in own.values():
-            values[is_unseen[target]] = np.nan
-        added |= predicted_columns(target, axes[target], own, frame)
+    distinct = {target: distinct_points(X, axes[target]) for target, X in points.items()}
+    asked, predicted = {target: seen[target][rows] for target, (rows, _) in distinct.items()}, {}
+    for target, found in _predictions(models, asked, Resources(jobs, progress=progress)).items():
+        rows, point_of = distinct[target]
+        for values in found.values():
+            values[is_unseen[target][rows]] = np.nan
+        predicted[target] = Predicted(axes[target], found, point_of)
+        added |= predicted[target].columns(target, frame)
     if plot:
-        plot_predicted(found, axes, plot)
+        plot_predicted(predicted, plot)
     added |= success_columns(models, frame)
     outside = np.max(
         [extrapolation(points[t], m.inputs_.bounds) for t, m in models.items()], axis=0
@@ -221,8 +225,5 @@ def _predictions(
 
 
 def _predict_block(model: Surrogate, X: Array) -> dict[str, Array]:
-    same: Array | slice = slice(None)
-    if model.axis_:  # A long table repeats each point for every step.
-        X, same = np.unique(X, axis=0, return_inverse=True)
-    std = {"std": model.std(X)[same]} if isinstance(model, HasStd) else {}
-    return {"predicted": model.predict(X)[same]} | std
+    std = {"std": model.std(X)} if isinstance(model, HasStd) else {}
+    return {"predicted": model.predict(X)} | std

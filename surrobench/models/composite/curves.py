@@ -55,7 +55,8 @@ def _fit(scores: Scores, Y: Array, shift: float | None, most: int = MOST_COMPONE
     Z = Y if shift is None else np.log(Y + shift)
     mean, leftover = np.zeros((2, Y.shape[1]))
     basis = np.zeros((0, Y.shape[1]))
-    for rows, points in _stretches(np.isfinite(Z)):
+    # The stretch with most values comes first, since the others may read its scores.
+    for rows, points in sorted(_stretches(np.isfinite(Z)), key=lambda own: -Z[own].size):
         mean[points] = Z[rows, points].mean(axis=0)
         first, centred = len(scores.kept), Z[rows, points] - mean[points]
         shapes, leftover[points] = _components(scores, rows, centred, most)

@@ -75,7 +75,7 @@ def _add(curves: Curves, name: str, traces: Traces, given: Axis | None, is_fine:
 
 
 def _described(name: str, axis: Axis, whole: Axis, is_known: Array) -> str:
-    ends = f"{axis.name} {axis.steps[0]:g} to {axis.steps[-1]:g}"
+    ends = f"{axis.title} {axis.steps[0]:g} to {axis.steps[-1]:g}"
     parts = [f"{name} is a curve of {len(axis.steps):,} points, from {ends}."]
     if short := int((is_known.any(axis=1) & ~is_known.all(axis=1)).sum()):
         parts.append(f"Used only as far as they reach: {counted(short, 'shorter run')}.")

@@ -19,7 +19,6 @@ from surrobench.tables.values import numbers_in
 from surrobench.wording import listed
 
 NUMBER = re.compile(r"(?:(?<![^\W_])-)?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?")  # F-1 is not negative
-UNNAMED_AXIS = "step"
 FEWEST_POINTS, ALIKE = 4, 0.9  # of numbered columns that are a curve; its neighbours' correlation
 
 
@@ -27,7 +26,7 @@ def wide_traces(frame: pd.DataFrame, spec: DatasetSpec) -> tuple[pd.DataFrame, d
     """The other columns, and each curve. With `along`, the steps too are in columns."""
     named = {*spec.targets, *spec.inputs, *spec.categorical, *spec.groups}
     taken = named | set(expanded(spec.ignore, frame.columns, ()))
-    along, of_steps = _columns_of(spec.along, frame, taken) if spec.along else (UNNAMED_AXIS, [])
+    along, of_steps = _columns_of(spec.along, frame, taken) if spec.along else ("", [])
     used, traced = {*of_steps}, {}
     for typed in spec.curve:
         name, columns = _columns_of(typed, frame, taken | used)
