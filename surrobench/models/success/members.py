@@ -77,7 +77,7 @@ class Sample:
         axes = np.concatenate([np.flatnonzero(self.source == one) for one in inputs])
         scale, is_plane = 1 / min(length, 1), length == math.inf
         scales = np.full(len(axes), scale)
-        coordinates = Coordinates(axes, self.bends[axes], np.zeros(0), (), scales)
+        coordinates = Coordinates(axes, self.bends, np.zeros(0), (), scales)
         Z = coordinates(self.U)
         points = np.unique(Z[: 1 if is_plane else self.centres], axis=0)
         values, vectors = np.linalg.eigh(KERNEL(points, points))
