@@ -11,13 +11,26 @@ from scipy.stats import gmean
 from threadpoolctl import threadpool_limits
 
 import surrobench
-from benchmarks.further_problems import CHECK, CHECK_REAL, DEVELOPMENT
+from benchmarks.further_problems import CHECK, CRASHBOX, DEVELOPMENT
 from benchmarks.peers import PEERS, Problem, peer_score
-from benchmarks.yardstick import ANALYTIC, REAL, SEEDS, analytic_problem, data_folder, real_problem
+from benchmarks.yardstick import (
+    ANALYTIC,
+    REAL,
+    SEEDS,
+    SET_ASIDE,
+    SIMULATORS,
+    analytic_problem,
+    data_folder,
+    real_problem,
+    simulator_outputs,
+)
 from surrobench.metrics import errors
 
 FLOOR, CAP = 1e-6, 100
-USUAL = [name for name in PEERS if name not in ("SMT", "boosting")]
+ONLY_ON_TABLES = ["boosting", "BoTorch", "OpenTURNS chaos"]
+USUAL = [name for name in PEERS if name not in ("SMT", *ONLY_ON_TABLES)]
+LIBKRIGING = [name for name in PEERS if "libKriging" in name]
+SPLITS = range(10)
 WITH_NUGGET = [name for name in PEERS if "nugget" in name] + ["scikit-learn GP", "forest"]
 
 
@@ -52,22 +65,26 @@ def analytic(problems: list, peers: list[str], noise: float = 0.0) -> Iterator[C
 
 
 def real(problems: list) -> Iterator[Case]:
-    if not data_folder().is_dir():
-        print("Skipped: the published tables are absent; SURROBENCH_DATA names their folder.")
-        return
     for table, output in problems:
-        yield Case(f"{table}, {output}", partial(real_problem, table, output), [*USUAL, "boosting"])
+        make = partial(real_problem, table, output)
+        yield Case(f"{table}, {output}", make, USUAL + ONLY_ON_TABLES)
+
+
+def simulators(tables: list[str]) -> Iterator[Case]:
+    return real(simulator_outputs(tables))
 
 
 SUITES = {
+    "set-aside": partial(simulators, SET_ASIDE),
+    "simulators": partial(simulators, SIMULATORS),
+    "real": partial(real, REAL + CRASHBOX),
+    "check": partial(analytic, CHECK, USUAL),
     "analytic": partial(analytic, ANALYTIC, [*USUAL, "SMT"]),
     "noise-5": partial(analytic, ANALYTIC, WITH_NUGGET, 0.05),
     "noise-20": partial(analytic, ANALYTIC, WITH_NUGGET, 0.2),
-    "real": partial(real, REAL),
     "development": partial(analytic, DEVELOPMENT, USUAL),
-    "check": partial(analytic, CHECK, USUAL),
-    "check-real": partial(real, CHECK_REAL),
 }
+NEED_DATA = ("set-aside", "simulators", "real", "worst", "curves", "fidelity")
 
 
 def score_auto(problem: Problem, noise: float) -> tuple[float, float, float]:
@@ -104,32 +121,56 @@ def table_row(label: str, result: Result) -> str:
 
 def summary(results: list[Result]) -> str:
     ratios = np.array([result.ratio for result in results])
-    covered = sum(0.88 <= result.coverage <= 0.99 for result in results)
+    held = np.array([result.coverage for result in results])
     text = (
-        f"Ratio: geometric mean {gmean(ratios):.3g}, least {ratios.min():.2f}, at least 2 on "
-        f"{(ratios >= 2).sum()} of {len(results)}. Coverage is 88% to 99% on {covered}. "
+        f"Ratio: geometric mean {gmean(ratios):.3g}, least {ratios.min():.2f}. Coverage: mean "
+        f"{held.mean():.1%}, least {held.min():.1%}. "
         f"A fit takes {gmean([result.seconds for result in results]):.2f} s"
     )
     faster = [result.smt_seconds / result.seconds for result in results if result.smt_seconds]
     return text + (f", 1/{gmean(faster):.0f} of SMT's time." if faster else ".")
 
 
+def report_suite(suite: str, smt_seeds: int) -> None:
+    print("| Problem | Best peer | Its NRMSE | auto | Ratio | Coverage | Fit, s | SMT, s |")
+    print("| --- " * 8 + "|")
+    results = []
+    for case in SUITES[suite]():
+        results.append(measure(case, smt_seeds))
+        print(table_row(case.label, results[-1]), flush=True)
+    print(f"\n{summary(results)}")
+
+
+def report_worst_fits() -> None:
+    """Split by split, beside the kind of libKriging that has the least median error."""
+    print("| Problem | Least ratio | Geometric mean | Coverage | Least coverage |")
+    print("| --- " * 5 + "|")
+    for case in simulators(SET_ASIDE + SIMULATORS):
+        problems = [case.make(seed) for seed in SPLITS]
+        kinds = [[peer_score(name, problem).nrmse for problem in problems] for name in LIBKRIGING]
+        ours, held, _ = np.transpose([score_auto(problem, 0) for problem in problems])
+        ratios = min(kinds, key=np.median) / ours
+        figures = f"{ratios.min():.2f} | {gmean(ratios):.2f} | {held.mean():.1%} | {held.min():.1%}"
+        print(f"| {case.label} | {figures} |", flush=True)
+
+
+REPORTS = {"worst": report_worst_fits}
+
+
 @click.command()
-@click.argument("suites", nargs=-1, type=click.Choice(list(SUITES)))
+@click.argument("suites", nargs=-1, type=click.Choice([*SUITES, *REPORTS]))
 @click.option("--smt-seeds", default=1, help="On how many seeds to run SMT, which is slow.")
 def main(suites: tuple[str, ...], smt_seeds: int) -> None:
     score_auto(analytic_problem("ishigami", 3, 30, 0), 0)  # pays for compilation
     with threadpool_limits(1):
-        for suite in suites or SUITES:
+        for suite in suites or [*SUITES, *REPORTS]:
             print(f"\n## {suite}\n")
-            print("| Problem | Best peer | Its NRMSE | auto | Ratio | Coverage | Fit, s | SMT, s |")
-            print("| --- " * 8 + "|")
-            results = []
-            for case in SUITES[suite]():
-                results.append(measure(case, smt_seeds))
-                print(table_row(case.label, results[-1]), flush=True)
-            if results:
-                print(f"\n{summary(results)}")
+            if suite in NEED_DATA and not data_folder().is_dir():
+                print(
+                    "Skipped: the published tables are absent; SURROBENCH_DATA names their folder."
+                )
+            else:
+                REPORTS.get(suite, partial(report_suite, suite, smt_seeds))()
 
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ CHECK = [
     ("ripple", 5, 80),
 ]
 
-CHECK_REAL = [  # table, output
+CRASHBOX = [  # table, output
     ("crashbox", "Peak_Impact_Force_KN"),
     ("crashbox", "Energy_Absorbed_KJ"),
     ("crashbox", "Deformation_CB_mm"),
