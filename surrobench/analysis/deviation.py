@@ -13,15 +13,16 @@ from surrobench.validation.families import are_in_families
 from surrobench.validation.labels import some_rows
 
 HELD = 0.95
+ENOUGH_FAMILIES = 20  # for the refits to stand for the model itself
 MOST_ROWS, NEW_DESIGNS = 4096, 256
 
 
 def for_new_families(model: Surrogate, validation: CrossValidation) -> Surrogate:
     """Widened until 95% of new runs should lie within 1.96 `std`.
 
-    The held-out rows show how far the refits are too sure. The model itself may be surer still,
-    so its typical `std` at new designs must also reach their typical error. Either is known from
-    so many families only, which Student's law allows for.
+    The held-out rows show how far the refits are too sure. With few families the model itself may
+    be surer still, so its typical `std` at new designs must also reach their typical error. Either
+    is known from so many families only, which Student's law allows for.
     """
     runs = validation.runs
     if not (isinstance(model, WithUncertainty) and validation.is_possible):
@@ -34,8 +35,11 @@ def for_new_families(model: Surrogate, validation: CrossValidation) -> Surrogate
         assert isinstance(refit, WithUncertainty)
         if len(out := runs[rows[at := fold[rows]]]):
             misses[at], stds[at] = abs(out.y - refit.predict(out.X)), refit.std(out.X)
-    new = runs.inputs.from_unit(np.random.default_rng(0).random((NEW_DESIGNS, len(runs.inputs))))
-    normal, student = ndtri((1 + HELD) / 2), stdtrit(len(set(runs.groups)) - 1, (1 + HELD) / 2)
+    families = len(set(runs.groups))
+    normal, student = ndtri((1 + HELD) / 2), stdtrit(families - 1, (1 + HELD) / 2)
     of_refits = np.quantile(misses / (stds + rounding), HELD) / normal
+    if families >= ENOUGH_FAMILIES:
+        return model.widened(float(of_refits * student / normal) or 1.0)
+    new = runs.inputs.from_unit(np.random.default_rng(0).random((NEW_DESIGNS, len(runs.inputs))))
     of_model = np.median(misses) / (np.median(model.std(new)) + rounding) / ndtri(0.75)
     return model.widened(max(1.0, float(max(of_refits, of_model) * student / normal)))

@@ -63,5 +63,7 @@ class PicksPoints(Protocol):
 
 @runtime_checkable
 class FitsFamilies(Protocol):
-    def fit_families(self, X: Array, y: Array, categorical: Sequence[int], labels: Array) -> Self:
-        """`fit`, so as to predict a new family. Rows with equal `labels` are one."""
+    def fit_families(
+        self, X: Array, y: Array, categorical: Sequence[int], labels: Array | None
+    ) -> Self:
+        """`fit`, so as to predict a new family. Rows with equal `labels`, if any, are one."""

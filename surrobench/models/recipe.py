@@ -83,8 +83,9 @@ class Recipe:
             from surrobench.models.composite import composite_of
 
             return composite_of(model, runs).fit_runs(runs)
-        if isinstance(model, FitsFamilies) and are_in_families(runs):
-            return model.fit_families(runs.X, runs.y, runs.inputs.categorical, runs.groups)
+        if isinstance(model, FitsFamilies):
+            labels = runs.groups if are_in_families(runs) else None
+            return model.fit_families(runs.X, runs.y, runs.inputs.categorical, labels)
         return model.fit(runs.X, runs.y, runs.inputs.categorical)
 
     def _trial(self, setting: Setting, runs: Runs, seed: int) -> Standing:

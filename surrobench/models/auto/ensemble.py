@@ -69,7 +69,8 @@ def fit_ensemble(U: Array, v: Array, families: Array | None, zero: float | None)
     factor = calibration(weights, evidence, variances)
     if families is not None or is_grid(U):
         factor = max(factor, 1.0)  # A few left out are too little evidence to narrow the intervals.
-    factor *= 1 + min(U.shape[1] / n, 1)  # The search flatters them more, the freer it is.
+    designs = n if families is None else len(np.unique(families))
+    factor *= 1 + min(U.shape[1] / designs, 1)  # The freer the search, the more it flatters them.
     kept = np.flatnonzero(heard)
     pooled = tuple(members[i] if members else member_of(found[i]) for i in kept)
     floor = None if zero is None else (1 - ABOVE_ZERO) * zero

@@ -16,9 +16,11 @@ from surrobench.models.auto.sobol import sobol_indices
 from surrobench.models.offers import WithLeaveOneOut, WithSobolIndices, WithUncertainty
 from surrobench.models.parameters import SEED
 from surrobench.predictors.mixture import Mixture
+from surrobench.validation.shared_values import sharings
 
 MOST_INPUTS = 100
 SCREENED_ROWS = 10_000
+LONG_SWEEP = 15  # rows to a run; with fewer, a row left out errs about as a run does
 ROUNDED_ZERO = 1e-12  # of the outputs' range; scaling leaves smaller values too few digits
 
 
@@ -30,13 +32,15 @@ class Auto(WithUncertainty, WithLeaveOneOut, WithSobolIndices):
     """
 
     merges_twins = True
-    _families: tuple[Array, Array] | None = None
+    _families: tuple[Array, Array | None] | None = None
     rules = {"random_state": SEED}
 
     def __init__(self, random_state: int | None = 0) -> None:
         self.random_state = random_state
 
-    def fit_families(self, X: Array, y: Array, categorical: Sequence[int], labels: Array) -> Self:
+    def fit_families(
+        self, X: Array, y: Array, categorical: Sequence[int], labels: Array | None
+    ) -> Self:
         self._families = X, labels
         try:
             return self.fit(X, y, categorical)
@@ -45,10 +49,10 @@ class Auto(WithUncertainty, WithLeaveOneOut, WithSobolIndices):
 
     def _families_of(self, U: Array) -> Array | None:
         """By place, since the rows have been reordered and their twins merged."""
-        if self._families is None:
+        X, labels = self._families or (U, _long_sweeps(U[:, np.isnan(self.scaling_.level)]))
+        if labels is None:
             return None
-        X, labels = self._families
-        found = labels[KDTree(self.scaling_.to_unit(X)).query(U)[1]]
+        found = labels[KDTree(self.scaling_.to_unit(X)).query(U)[1]] if self._families else labels
         first = found[:FEWEST_SEARCHED]
         return found if len(first) - np.bincount(first).max() >= len(first) / 2 > FOLDS else None
 
@@ -71,6 +75,16 @@ class Auto(WithUncertainty, WithLeaveOneOut, WithSobolIndices):
         if len(bounds) + len(self.set_aside()) < self.n_features_in_:
             return None  # with so many inputs, Monte Carlo is quicker
         return sobol_indices(cast(Mixture, self.predictor_.surface), bounds)
+
+
+def _long_sweeps(U: Array) -> Array | None:
+    """The runs of a long table, in which one input is swept, for a fit that is told of no families."""
+    long = [
+        labels
+        for labels, equal_in in sharings(U)
+        if len(equal_in) == U.shape[1] - 1 and len(U) >= LONG_SWEEP * (labels.max() + 1)
+    ]
+    return min(long, key=np.max, default=None)
 
 
 def _spans_decades(y: Array) -> bool:

@@ -101,3 +101,12 @@ def test_intervals_hold_on_a_circuit_with_regimes(seed):
     X, y, X_test, y_test = real_problem("opamp", "PowerConsumption", seed)
     mean, std = fit(X, y).predict(X_test, return_std=True)
     assert np.mean(np.abs(y_test - mean) <= 1.96 * std) > 0.8
+
+
+def test_a_long_table_gives_intervals_for_new_runs():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([np.repeat(rng.random((30, 2)), 20, axis=0), np.tile(range(20), 30)])
+    points = rng.random((300, 3)) * [1, 1, 19]
+    y, y_new = (np.sin(5 * A[:, 0] * A[:, 1]) + abs(A[:, 0] - A[:, 2] / 19) for A in (X, points))
+    mean, std = fit(X, y).predict(points, return_std=True)
+    assert np.mean(np.abs(y_new - mean) <= 1.96 * std) > 0.85
