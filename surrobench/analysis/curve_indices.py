@@ -1,13 +1,13 @@
-"""Sobol indices of a curve: at each of its points, and pooled.
+"""Sobol indices or Shapley effects of a curve: at each of its points, and pooled.
 
 A pooled index is Σₜ Vᵢ(t) / Σₜ V(t), the generalised index of Gamboa and others (2014).
 """
 
 import numpy as np
 
-from surrobench.analysis.pickfreeze import calls_per_point, swapped_points, variance_sums
 from surrobench.analysis.replicates import REPLICATES, power_of_two_below
-from surrobench.analysis.sobol import Index, label
+from surrobench.analysis.shapley import Chains
+from surrobench.analysis.sobol import DEVIATIONS, Index, Scheme, error_of_rows, label, scheme_of
 from surrobench.arrays import Array, batches
 from surrobench.errors import check_whole
 from surrobench.inputs import Inputs
@@ -15,13 +15,12 @@ from surrobench.validation.cross_validation import CrossValidation, Predicts
 
 SAMPLES = 2**11
 NO_VARIANCE = 1e-20  # of the greatest; such a point is the same in every run, but for rounding
-DEVIATIONS = 2.2  # Student's, for the ten to sixteen values behind each standard error
 
 
 def curve_indices(
     model: Predicts,
     validation: CrossValidation,
-    inputs: Inputs,
+    varying: Inputs | Chains,
     second_order: bool,
     seed: int,
     samples: int | None,
@@ -35,16 +34,17 @@ def curve_indices(
     from scipy.stats import qmc
 
     check_whole("samples", samples := SAMPLES if samples is None else samples, 1)
-    d, size = len(inputs), power_of_two_below((2 * samples - 1) // REPLICATES)
+    scheme = scheme_of(varying, second_order)
+    d, size = len(scheme.inputs), power_of_two_below((2 * samples - 1) // REPLICATES)
     streams = np.random.default_rng(seed).spawn(REPLICATES)
-    blocks = [qmc.Sobol(2 * d, rng=stream).random(size) for stream in streams]
+    blocks = [qmc.Sobol(scheme.dim, rng=stream).random(size) for stream in streams]
 
-    def tally(model: Predicts, U: Array) -> Array:
+    def tally(model: Predicts, U: Array, scheme: Scheme = scheme) -> Array:
         sums = np.zeros(1)
-        for part in batches(len(U), calls_per_point(d) * max(validation.runs.y.shape[1], d)):
-            X = swapped_points(U[part], inputs)
+        for part in batches(len(U), scheme.calls * max(validation.runs.y.shape[1], d)):
+            X = scheme.points(U[part])
             curves = model.predict(X.reshape(-1, d)).T.reshape(-1, *X.shape[:-1])
-            sums = sums + variance_sums(curves, second_order)
+            sums = sums + scheme.sums(U[part], curves)
         return np.vstack([sums.sum(axis=0), sums])
 
     each = np.array([tally(model, U) for U in blocks])
@@ -53,13 +53,16 @@ def curve_indices(
     if validation.is_possible:
         refitted = np.array([_ratios(tally(refit, blocks[0])) for refit in validation.refits()])
         of_sampling = np.var([*map(_ratios, each)], axis=0) / (REPLICATES - 1)
-        reach = DEVIATIONS * np.sqrt(of_sampling + (len(refitted) - 1) * refitted.var(axis=0))
+        of_rows = error_of_rows(scheme, lambda half, U: _ratios(tally(model, U, half)), seed) ** 2
+        of_model = (len(refitted) - 1) * refitted.var(axis=0)
+        reach = DEVIATIONS * np.sqrt(of_sampling + of_rows + of_model)
         left = _unexplained(validation)[:, None]
         low = np.clip(value * (1 - left) - reach, np.minimum(value, 0), value)
         high = np.clip(value * (1 - left) + left + reach, value, np.maximum(value, 1))
     pooled, *points = np.stack([value, low, high], axis=1)
-    along = [label(d, False, *own[:, np.r_[:d, -d:0]]) for own in points]
-    return [label(d, second_order, *pooled), *along]
+    singles = [at for at, (_, inputs) in enumerate(scheme.names) if len(inputs) == 1]
+    names = [scheme.names[at] for at in singles]
+    return [label(scheme.names, *pooled), *(label(names, *own[:, singles]) for own in points)]
 
 
 def _ratios(sums: Array) -> Array:

@@ -9,11 +9,11 @@ from collections.abc import Callable
 import numpy as np
 
 from surrobench.analysis.blackbox import evaluator
-from surrobench.analysis.pickfreeze import calls_per_point, swapped_points, variance_sums
 from surrobench.analysis.posterior import PosteriorErrors
 from surrobench.analysis.remoteness import RemoteErrors
 from surrobench.analysis.resampled import ResampledErrors
-from surrobench.analysis.sobol import Index, estimate_indices, label
+from surrobench.analysis.shapley import Chains
+from surrobench.analysis.sobol import Index, estimate_indices, label, scheme_of
 from surrobench.analysis.spans import Extremes, anchored
 from surrobench.arrays import Array, batches
 from surrobench.inputs import Inputs
@@ -91,7 +91,7 @@ def _extreme_quantiles(values: Array, is_unsure: Array) -> tuple[Array, Array]:
 def surrogate_indices(
     model: Predicts,
     validation: CrossValidation | None,
-    inputs: Inputs,
+    varying: Inputs | Chains,
     second_order: bool = True,
     seed: int = 0,
     samples: int | None = None,
@@ -99,20 +99,19 @@ def surrogate_indices(
     """The model's indices, with intervals that cover its own error as well as that of sampling."""
     from scipy.stats import qmc
 
-    d = len(inputs)
-    indices = estimate_indices(model, inputs, second_order, seed, samples or INDEX_SAMPLES)
+    scheme = scheme_of(varying, second_order)
+    indices = estimate_indices(model, varying, second_order, seed, samples or INDEX_SAMPLES)
     value, low, high = np.array([index[2:] for index in indices]).T
-    anchors = inputs.from_unit(qmc.Sobol(d, rng=seed + 1).random(ANCHORS))
+    anchors = scheme.drawn(ANCHORS, seed + 1)
     errors = model_errors(model, validation, INDEX_DRAWS, seed, anchors)
     if errors is None or validation is None or np.isnan(value).any():
-        return label(d, second_order, value, value * np.nan, value * np.nan)
+        return label(scheme.names, value, value * np.nan, value * np.nan)
 
-    U = qmc.Sobol(2 * d, rng=seed).random(DRAW_SAMPLES)
+    U = qmc.Sobol(scheme.dim, rng=seed).random(DRAW_SAMPLES)
     sums = np.zeros(1)
-    for part in batches(DRAW_SAMPLES, calls_per_point(d) * max(ANCHORS, d)):
-        points = swapped_points(U[part], inputs).reshape(-1, calls_per_point(d), d)
-        values = np.moveaxis(_draws(model, errors, points), 2, 0)
-        sums = sums + variance_sums(values.reshape(INDEX_DRAWS, -1, 2, d + 1), second_order)
+    for part in batches(DRAW_SAMPLES, scheme.calls * max(ANCHORS, len(scheme.inputs))):
+        values = np.moveaxis(_draws(model, errors, scheme.points(U[part])), 2, 0)
+        sums = sums + scheme.sums(U[part], values)
     # Draw 0 is the model itself, so the sampling error of these few points cancels.
     drawn = sums[:, 1:] / sums[:, :1]
     # An error may as well have been added to the truth as taken from it, so both sides get it.
@@ -122,7 +121,7 @@ def surrogate_indices(
     low = np.minimum(value - reach, low * (1 - missed))
     high = np.maximum(value + reach, high * (1 - missed) + missed)
     low, high = np.clip([low, high], np.minimum(value, 0), np.maximum(value, 1))
-    return label(d, second_order, value, low, high)
+    return label(scheme.names, value, low, high)
 
 
 def _missed_share(validation: CrossValidation) -> float:

@@ -11,11 +11,52 @@ differences enter, so an offset cancels, an inert input gets exactly 0, and a sm
 small error.
 """
 
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Self
+
 import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.inputs import Inputs
 from surrobench.metrics import is_constant
+
+
+@dataclass(frozen=True)
+class Swaps:
+    inputs: Inputs
+    second_order: bool
+
+    @property
+    def dim(self) -> int:
+        return 2 * len(self.inputs)
+
+    @property
+    def calls(self) -> int:
+        return calls_per_point(len(self.inputs))
+
+    @property
+    def names(self) -> list[tuple[str, tuple[int, ...]]]:
+        return index_names(len(self.inputs), self.second_order)
+
+    def drawn(self, count: int, seed: int) -> Array:
+        from scipy.stats import qmc
+
+        return self.inputs.from_unit(qmc.Sobol(len(self.inputs), rng=seed).random(count))
+
+    def points(self, U: Array) -> Array:
+        return swapped_points(U, self.inputs).reshape(*U.shape[:-1], self.calls, -1)
+
+    def sums(self, U: Array, values: Array) -> Array:
+        return variance_sums(values.reshape(*values.shape[:2], 2, -1), self.second_order)
+
+    def halves(self, seed: int) -> list[Self]:
+        return []
+
+
+def index_names(dim: int, second_order: bool) -> list[tuple[str, tuple[int, ...]]]:
+    orders = [("first", 1), *([("second", 2)] if second_order else []), ("total", 1)]
+    return [(kind, inputs) for kind, size in orders for inputs in combinations(range(dim), size)]
 
 
 def calls_per_point(dim: int) -> int:

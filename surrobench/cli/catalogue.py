@@ -34,14 +34,7 @@ def init() -> None:
     metavar="NAME=SPEC",
     help="An input, and how it varies; repeatable.",
 )
-@click.option(
-    "--correlation",
-    "correlations",
-    type=(str, str, float),
-    multiple=True,
-    metavar="A B RHO",
-    help="The rank correlation of two inputs; repeatable.",
-)
+@options.CORRELATIONS
 @click.option("--concepts", metavar="TABLE", help="Take N points about each of these designs.")
 @options.SEED
 def sample(seed: int | None, **given: Any) -> None:

@@ -46,6 +46,18 @@ def _by_name(context: Any, option: Any, texts: tuple[str, ...]) -> dict[str, Any
     return variables_of(texts)
 
 
+def bounds(*other_names: str) -> Callable[[Any], Any]:
+    return click.option(
+        "--bounds",
+        *other_names,
+        "bounds",
+        multiple=True,
+        metavar="COL=SPEC",
+        callback=_by_name,
+        help="How an input varies.  [default: as in the runs]",
+    )
+
+
 PATH = click.Path(path_type=Path)
 COUNT = click.IntRange(min=1)
 SEED = click.option(
@@ -64,12 +76,14 @@ COMPUTING = together(
 PLOT = click.option(
     "--plot", type=PATH, metavar="FILE", help="Draw the curves, with bands: .svg, .pdf or .png."
 )
-BOUNDS = click.option(
-    "--bounds",
+BOUNDS = bounds()
+CORRELATIONS = click.option(
+    "--correlation",
+    "correlations",
+    type=(str, str, float),
     multiple=True,
-    metavar="COL=SPEC",
-    callback=_by_name,
-    help="How an input varies.  [default: as in the runs]",
+    metavar="A B RHO",
+    help="The rank correlation of two inputs; repeatable.",
 )
 TABLE = together(
     columns("-t", "--target", "targets", help="An output to model; repeatable."),

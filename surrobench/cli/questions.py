@@ -56,9 +56,12 @@ def span(source: str, seed: int | None, **given: Any) -> None:
 
 @click.command(epilog=options.NOTATION)
 @click.argument("source")
-@options.BOUNDS
+@options.bounds("-u", "--uncertain")
+@options.CORRELATIONS
 @click.option(
-    "--assume-independent", is_flag=True, help="Go on though inputs determine each other."
+    "--assume-independent",
+    is_flag=True,
+    help="Set aside how the runs' inputs depend on each other.",
 )
 @options.PLOT
 @MODEL
@@ -66,7 +69,7 @@ def span(source: str, seed: int | None, **given: Any) -> None:
 def sobol(source: str, seed: int | None, **given: Any) -> None:
     """Which inputs matter, by Sobol indices, and which can be dropped.
 
-    SOURCE is a table or a model file.
+    SOURCE is a table or a model file. Inputs that depend on each other get Shapley effects.
     """
     with options.working_on_a_table() as progress:
         table = sb.sobol(source, seed=seed or 0, progress=progress, **given)

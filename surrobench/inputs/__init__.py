@@ -9,7 +9,7 @@ import numpy as np
 
 from surrobench.arrays import Array, from_unit, range_of
 from surrobench.errors import InputError, unknown
-from surrobench.inputs.copula import Copula, Correlation
+from surrobench.inputs.copula import Copula, Correlation, check_pairs
 from surrobench.inputs.variables import Levels, Range, Variable, Whole
 
 if TYPE_CHECKING:
@@ -25,15 +25,14 @@ class Inputs(Sequence[str]):
     constants: dict[str, float | str] = field(default_factory=dict)  # columns that never varied
 
     def __post_init__(self) -> None:
-        if not all(np.shape(pair) == (3,) for pair in self.correlations):
-            raise InputError('correlations must be a list such as [("a", "b", 0.3)]')
+        check_pairs(self.correlations)
         for name in (name for pair in self.correlations for name in pair[:2]):
             if name not in self.variables:
                 raise unknown("correlated input", name, self)
             if name in self.labels:
                 raise InputError(f"{name} cannot be correlated: its levels have no order")
         if self.correlations:
-            _ = self._copula  # refuses those that cannot exist
+            _ = self.copula  # refuses those that cannot exist
 
     @classmethod
     def of_box(cls, bounds: Array, names: Iterable[str] = ()) -> Self:
@@ -91,7 +90,7 @@ class Inputs(Sequence[str]):
         """Points (..., d) that vary as the inputs do, some perhaps about a concept for each."""
         if self.is_box:
             return from_unit(U, self.bounds)
-        U = self._copula.correlated(U) if self.correlations else U
+        U = self.copula.correlated(U) if self.correlations else U
         each = list(enumerate(self.variables.values()))
         if concepts is not None:
             each = [(at, variable.about(concepts[..., at])) for at, variable in each]
@@ -100,7 +99,7 @@ class Inputs(Sequence[str]):
     def to_unit(self, X: Array) -> Array:
         each = enumerate(self.variables.values())
         U = np.stack([variable.to_unit(X[..., at]) for at, variable in each], axis=-1)
-        return self._copula.independent(U) if self.correlations else U
+        return self.copula.independent(U) if self.correlations else U
 
     def having(self, variables: Mapping[str, Variable]) -> Self:
         """With some inputs varying otherwise, in ways that `suited` allows."""
@@ -158,7 +157,7 @@ class Inputs(Sequence[str]):
         return ", ".join(f"{name}={value!r}" for name, value in zip(self, values, strict=True))
 
     @cached_property
-    def _copula(self) -> Copula:
+    def copula(self) -> Copula:
         return Copula(self.names, self.correlations)
 
 

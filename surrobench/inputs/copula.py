@@ -12,6 +12,11 @@ Correlation = tuple[str, str, float]
 EDGE = 1e-16  # shares are kept this far from 0 and 1, whose normal scores are infinite
 
 
+def check_pairs(correlations: Sequence[Correlation]) -> None:
+    if not all(np.shape(pair) == (3,) for pair in correlations):
+        raise InputError('correlations must be a list such as [("a", "b", 0.3)]')
+
+
 class Copula:
     """Normal scores with the correlation 2 sin(π ρ / 6) have the rank correlation ρ."""
 

@@ -48,7 +48,7 @@ def as_observed(inputs: Inputs, X: Array, stated: Collection[str] = ()) -> Input
 
 
 def assumptions(inputs: Inputs, stated: Collection[str]) -> str:
-    """In one sentence."""
+    """Each way of varying, with the inputs that do so."""
     kinds: dict[str, list[str]] = {}
     for name, variable in inputs.variables.items():
         if name in stated:
@@ -60,8 +60,7 @@ def assumptions(inputs: Inputs, stated: Collection[str]) -> str:
         else:
             kind = "over its column's values, as often as they occur"
         kinds.setdefault(kind, []).append(name)
-    parts = (f"{kind} ({listed(names)})" for kind, names in kinds.items())
-    return f"Each input varies independently: {'; '.join(parts)}."
+    return "; ".join(f"{kind} ({listed(names)})" for kind, names in kinds.items())
 
 
 def _is_even(column: Array, distinct: int) -> bool:

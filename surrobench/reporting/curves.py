@@ -79,7 +79,7 @@ def envelope(title: str, rows: pd.DataFrame) -> Sketch:
 
 
 def indices(table: pd.DataFrame) -> list[Sketch]:
-    """From what `sobol` prints: the strongest inputs' first-order and total indices."""
+    """From what `sobol` prints: the strongest inputs' indices of each kind."""
     rows, sketches = table.dropna(subset="step"), []
     strongest = rows.groupby("inputs", sort=False)["value"].max().nlargest(MOST_INPUTS).index
     for (curve, index), own in rows.groupby(["curve", "index"], sort=False):
@@ -88,7 +88,7 @@ def indices(table: pd.DataFrame) -> list[Sketch]:
             Stroke(name, colour, found["value"], found[["low", "high"]])
             for name, colour, found in zip(strongest, COLOURS, each, strict=False)
         ]
-        kind = "first-order" if index == "first" else index
+        kind = {"first": "first-order", "shapley": "Shapley effects"}.get(str(index), index)
         sketches.append(Sketch(f"{curve}: {kind}", each[0]["step"], strokes))
     return sketches
 

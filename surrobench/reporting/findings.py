@@ -60,7 +60,10 @@ def _standing(tables: Tables, metric: str, table: str) -> Iterator[str]:
     after = f", ahead of {listed(names[model] for model in others[:2])}" if others else ""
     yield f"{where}{listed(names[model] for model in leaders)} {verb}{after}."
     if metric == "sobol_rmse":
-        yield "This order, by the error of the total indices, is not tested for significance."
+        yield (
+            "This order, by the error of the total indices or Shapley effects, is not tested for "
+            "significance."
+        )
         return
     tests = tables.defined("significance", "metric", "scope", "model_a", "model_b")
     tests = tests[tests["metric"] == metric]

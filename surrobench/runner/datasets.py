@@ -42,20 +42,7 @@ def load_problems(
         _check_enough_to_fold(problem.runs, config.folds)
     for finding in [*dataset.findings, *_family_findings(spec, problems)]:
         log.info("%s", finding)
-    sensitivity = config.studies.sensitivity
-    if sensitivity and sensitivity.models and not sensitivity.assume_independent:
-        check_independent(dataset.dependent, "assume_independent: true under sensitivity")
     return dataset, problems
-
-
-def check_independent(dependent: list[tuple[str, ...]], remedy: str) -> None:
-    if dependent:
-        sets = "; ".join(map(listed, dependent))
-        raise InputError(
-            f"Sobol indices need independent inputs, but these are correlated or determine each "
-            f"other: {sets}. The indices would describe designs unlike the runs. Leave some out, "
-            f"or give {remedy}"
-        )
 
 
 def _problem(spec: DatasetSpec, dataset: Dataset, target: str) -> TableProblem:
@@ -75,6 +62,7 @@ def _problem(spec: DatasetSpec, dataset: Dataset, target: str) -> TableProblem:
         response=_response(spec, dataset, target),
         runs=runs,
         test=test,
+        dependent=tuple(dataset.dependent),
         family_labels=families,
         family_description=description,
     )

@@ -71,7 +71,7 @@ def _add(labelled: dict[str, Labelled], item: Labelled) -> None:
 
 def _check_studies(config: Config, problem: Problem) -> None:
     """Before any run is paid for. Plain ranges always serve, and spare the imports."""
-    if problem.inputs.is_box and not any(problem.uncertain.values()):
+    if problem.inputs.is_box and not any(problem.uncertain.values()) and not problem.dependent:
         return
     from surrobench.studies import sensitivity, span
 

@@ -50,7 +50,7 @@ def _groups(ranks: pd.DataFrame, results: Results) -> Iterator[tuple[str, pd.Dat
     yield "nonlinear", ranks[response.notna() & (response != "linear")]
     for kind in ("linear", "polynomial", "periodic"):
         yield kind, ranks[response == kind]
-    orders = {problem: found["order"] for problem, found in results.truths("sensitivity").items()}
+    orders = {name: found.get("order") for name, found in results.truths("sensitivity").items()}
     for name, members in {"low": [1, 2], "high": [3]}.items():
         yield f"interaction={name}", ranks[ranks["problem"].map(orders).isin(members)]
     # A model that picks its own points says nothing about designs: rank the others without it.

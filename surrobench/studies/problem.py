@@ -54,6 +54,7 @@ class Problem:
     inputs: Inputs
     uncertain: dict[str, Variable | None]  # None: over all its values
     response: str | None = None  # linear, nonlinear, polynomial or periodic
+    dependent: tuple[tuple[str, ...], ...] = ()  # sets of inputs, as a table shows them
     simulator: Simulator | None = None
     has_test_design: bool = False  # which is drawn for it, and exact
     knows_truth: bool = False  # the simulator may be called often enough for true spans and indices

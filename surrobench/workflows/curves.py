@@ -130,7 +130,8 @@ def plot_envelopes(parts: Iterable[pd.DataFrame], axes: Axes, plot: FilePath) ->
 def plot_indices(table: pd.DataFrame, axes: Axes, plot: FilePath) -> None:
     from surrobench.reporting import curves
 
-    _plot(curves.indices(table), axes, "Sobol index, with its 95% interval", plot, across=2)
+    kind = "Shapley effect" if (table["index"] == "shapley").any() else "Sobol index"
+    _plot(curves.indices(table), axes, f"{kind}, with its 95% interval", plot, across=2)
 
 
 def _plot(sketches: list[Any], axes: Axes, label: str, plot: FilePath, across: int = 3) -> None:

@@ -17,6 +17,7 @@ from surrobench.wording import listed
 
 log = logging.getLogger("surrobench")
 
+WHOLE_EFFECTS = ("total", "shapley")  # the indices that count an input's interactions
 NEGLIGIBLE_VARIANCE = 0.01  # what the dropped inputs may explain together
 NEGLIGIBLE_AT_WORST = 0.05  # the most that the interval of a dropped input may reach
 TOLERATED_RISE = 1.25  # of the error; one shuffle of the folds can move it by as much
@@ -51,11 +52,12 @@ def _tolerated(answered: Candidate) -> float:
 def _negligible(answered: Candidate, indices: list[Index]) -> list[int]:
     """The weakest first. Dropping an input adds its total index to the squared NRMSE.
 
+    A Shapley effect may be less than that, so only the trial decides.
     A model that is not good enough may have missed what an input does, so it advises nothing.
     """
     if not answered.nrmse <= VerdictSettings().good_enough:
         return []
-    totals = sorted((i for i in indices if i.index == "total"), key=lambda index: index.value)
+    totals = sorted((i for i in indices if i.index in WHOLE_EFFECTS), key=lambda i: i.value)
     small = [index for index in totals[:-1] if index.high < NEGLIGIBLE_AT_WORST]
     room = min(NEGLIGIBLE_VARIANCE, _tolerated(answered) ** 2)
     within = np.cumsum([max(index.value, 0) for index in small]) < room

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -10,18 +11,20 @@ import pandas as pd
 from surrobench.analysis.blackbox import Blackbox, Named, inputs_of, warn_outside
 from surrobench.analysis.curve_indices import curve_indices
 from surrobench.analysis.intervals import surrogate_indices
-from surrobench.analysis.sobol import Index, check_varies_alone, estimate_indices
+from surrobench.analysis.shapley import Chains
+from surrobench.analysis.shapley.seen import Sets, as_seen, assumed
+from surrobench.analysis.sobol import Index, check_no_concept, estimate_indices
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs
+from surrobench.inputs.copula import Correlation, check_pairs
 from surrobench.inputs.notation import is_by_name, variables_of
-from surrobench.inputs.observed import as_observed, assumptions
 from surrobench.inputs.variables import Variable
-from surrobench.runner.datasets import check_independent
 from surrobench.studies.fit import Fit
 from surrobench.tables.dataset import dependent_inputs
+from surrobench.tables.lookup import find_column
 from surrobench.wording import listed
 from surrobench.workflows.curves import check_figure, plot_indices
-from surrobench.workflows.dropping import advise
+from surrobench.workflows.dropping import WHOLE_EFFECTS, advise
 from surrobench.workflows.options import FilePath, Names, Table, TableOptions, takes_table_options
 from surrobench.workflows.sources import (
     Models,
@@ -48,11 +51,15 @@ def sobol(
     samples: int | None = None,
     *,
     targets: Names = (),
+    correlations: Sequence[Correlation] = (),
     assume_independent: bool = False,
     plot: FilePath | None = None,
     **options: Unpack[TableOptions],
 ) -> pd.DataFrame:
     """First-order, second-order and total Sobol indices: index, inputs, value, low, high.
+
+    Where inputs depend on each other, as stated or in the runs, there are no Sobol indices. Each
+    input then has one row, whose index is "shapley": its Shapley effect.
 
     For a table or a model file, this is what `surrobench sobol` prints, and the 95% intervals
     cover the model's own error. For one model or function they cover only that of sampling, and
@@ -67,20 +74,28 @@ def sobol(
         seed: Of all randomness.
         samples: Each costs 2d + 2 evaluations. Default: enough for ±0.005, or 4,096 for a table.
         targets: The outputs to model. Default, for a model file: all.
-        assume_independent: Whether to go on though the runs' inputs determine each other.
+        correlations: Rank correlations, as [("a", "b", 0.3)]. Default: a function's own.
+        assume_independent: Whether to set aside the dependence of the runs' or a function's inputs.
         plot: A file to draw a curve's indices in: .svg, .pdf or .png.
     """
     if is_one_model(source := by_target(source)):
         refuse_table_keywords(targets, plot, options)
         inputs = inputs_of(source, bounds)
+        own = () if assume_independent else inputs.correlations
+        inputs = replace(inputs, correlations=tuple(correlations) or own)
+        varying: Inputs | Chains = inputs
+        stated = variables_of(bounds or {}) if is_by_name(bounds) else inputs.variables
         if isinstance(source, Named):
             warn_outside(source.inputs_, inputs.variables)
         if isinstance(source, Named) and source.runs_ and is_by_name(bounds):
-            inputs = as_observed(inputs, source.runs_.all_X, variables_of(bounds or {}))
-            if not assume_independent:
-                check_independent(dependent_inputs(source.runs_), "assume_independent=True")
-        _warn_of_copies(source, inputs)
-        return _table(estimate_indices(source, inputs, second_order, seed, samples), inputs)
+            check_no_concept(inputs)
+            dependent = [] if assume_independent else dependent_inputs(source.runs_)
+            varying = as_seen(inputs, source.runs_.all_X, dependent, stated)
+        if isinstance(varying, Chains):
+            log.info("%s", assumed(varying, stated))
+        else:
+            _warn_of_copies(source, inputs)
+        return _table(estimate_indices(source, varying, second_order, seed, samples), inputs)
     with open_source(source, options, targets=targets, seed=seed) as opened:
         names, varied = opened.inputs, _stated(opened, bounds)
         if plot:
@@ -93,17 +108,20 @@ def sobol(
         if second_order and len(names) > MOST_INPUTS_FOR_PAIRS:
             log.info("With over %d inputs, their pairs are left out.", MOST_INPUTS_FOR_PAIRS)
             second_order = False
-        if not assume_independent:
-            check_independent(opened.dependent, "--assume-independent")
-        for sentence in dict.fromkeys(assumptions(_inputs(f, varied), varied) for f in opened.fits):
+        pairs, dependent = (
+            _named(correlations, names),
+            [] if assume_independent else opened.dependent,
+        )
+        each = {fit.runs.target: _varying(fit, varied, pairs, dependent) for fit in opened.fits}
+        for sentence in dict.fromkeys(assumed(own, varied) for own in each.values()):
             log.info("%s", sentence)
-        answers = opened.inquiry.ask(_indices, varied, second_order, samples)
+        answers = opened.inquiry.ask(_indices, each, second_order, samples)
         advice = advise(opened.inquiry, [(answered, own[0]) for answered, own in answers])
     parts = []
     for (answered, by_point), (dropped, nrmse) in zip(answers, advice, strict=True):
         indices = [index for own in by_point for index in own]
         points = np.repeat(np.arange(len(by_point)), [*map(len, by_point)])
-        droppable = [index.index == "total" and index.inputs[0] in dropped for index in indices]
+        droppable = [i.index in WHOLE_EFFECTS and i.inputs[0] in dropped for i in indices]
         part = _table(indices, names).assign(droppable=droppable, cv_nrmse_after_dropping=nrmse)
         parts.append(headed(answered, part, points if opened.has_curves else None))
     table = pd.concat(parts, ignore_index=True)
@@ -115,13 +133,21 @@ def sobol(
 def _stated(source: Source, bounds: Any) -> dict[str, Variable]:
     varied = source.stated(bounds, source.inputs)
     inputs = source.inputs.having(varied)
-    check_varies_alone(inputs)
+    check_no_concept(inputs)
     warn_outside(source.inputs, inputs.variables)
     return varied
 
 
-def _inputs(fit: Fit, varied: dict[str, Variable]) -> Inputs:
-    return as_observed(fit.problem.inputs.having(varied), fit.runs.all_X, varied)
+def _named(correlations: Sequence[Correlation], inputs: Inputs) -> tuple[Correlation, ...]:
+    check_pairs(correlations)
+    return tuple((find_column(inputs, a), find_column(inputs, b), r) for a, b, r in correlations)
+
+
+def _varying(
+    fit: Fit, varied: dict[str, Variable], correlations: tuple[Correlation, ...], dependent: Sets
+) -> Inputs | Chains:
+    inputs = replace(fit.problem.inputs.having(varied), correlations=correlations)
+    return as_seen(inputs, fit.runs.all_X, dependent, varied)
 
 
 def _table(indices: list[Index], names: Sequence[str]) -> pd.DataFrame:
@@ -136,8 +162,8 @@ def _warn_of_copies(model: Blackbox, names: Sequence[str]) -> None:
 
 
 def _indices(
-    fit: Fit, varied: dict[str, Variable], second_order: bool, samples: int | None
+    fit: Fit, varying: dict[str, Inputs | Chains], second_order: bool, samples: int | None
 ) -> list[list[Index]]:
     """Those of the target, and then, for a curve, those of each point."""
-    asked = fit.model, fit.validation, _inputs(fit, varied), second_order, fit.seed, samples
+    asked = fit.model, fit.validation, varying[fit.runs.target], second_order, fit.seed, samples
     return curve_indices(*asked) if fit.runs.axis else [surrogate_indices(*asked)]

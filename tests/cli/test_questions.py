@@ -113,9 +113,10 @@ def test_mistakes_are_named(tmp_path, runs, words, message):
     )
 
 
-def test_dependent_inputs_are_refused(tmp_path, real_data):
+def test_dependent_inputs_get_shapley_effects(tmp_path, real_data):
     table = real_data / "energy_efficiency" / "ENB2012_data.csv"
-    ended = surrobench("sobol", table, "-t", "Y1", "-t", "Y2", cwd=tmp_path, status=2)
+    ended = surrobench("sobol", table, "-t", "Y1", "-t", "Y2", "--model", "linear", cwd=tmp_path)
+    assert printed(ended)["index"].tolist() == ["shapley"] * 16
     assert "determine each other: X1, X2, X3, X4, X5" in ended.stderr
 
 

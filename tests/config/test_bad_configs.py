@@ -76,7 +76,11 @@ def plan_of(text, folder):
         (OWN % "F: 2..8" + "\nmodels: krg-hdmr", "only inputs that are plain ranges"),
         ("functions: {name: hs1, uncertain: x1=a}\nstudies: span", "x1 holds numbers"),
         (CORRELATED % 1.5, "between -1 and 1"),
-        (CORRELATED % 0.5 + "\nstudies: sensitivity", "x1 and x2 are correlated"),
+        (
+            "functions: {name: rosenbrock, dim: 101, correlations: [[x1, x2, 0.5]]}\n"
+            "studies: sensitivity",
+            "at most 100 inputs",
+        ),
         ("a: &a [*a]", "an alias holds itself"),
     ],
 )

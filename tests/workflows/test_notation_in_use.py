@@ -101,8 +101,6 @@ def test_a_span_over_a_copy_is_not_silently_zero():
     model = sb.make_model("linear").fit(X, X.a + X.b)
     with pytest.raises(InputError, match="copy was a copy of a in every run"):
         sb.spans(model, X, ["copy"], [[0, 2]])
-    with pytest.raises(InputError, match="a, copy"):
-        sb.sobol(model)
     assert sb.spans(model, X[:1], ["a", "copy"], [[0, 1], [0, 2]]).span[0] == pytest.approx(1)
 
 

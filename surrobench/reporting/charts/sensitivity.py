@@ -17,7 +17,8 @@ from surrobench.reporting.words import first_of
 from surrobench.studies.results import KEY
 
 MOST_INPUTS = 8
-SHADES = {"total": "#e2e2e2", "first": "#bcbcbc"}
+SHADES = {"total": "#e2e2e2", "first": "#bcbcbc", "shapley": "#cfdcea"}
+TITLES = {"first": "first order", "total": "total index", "shapley": "Shapley effect"}
 
 
 def indices(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
@@ -42,10 +43,12 @@ def indices(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
         )
         for problem, bars, marks in found
     ]
+    kinds = {index for _, bars, _ in found for index in bars}
     legend = legend_of(looks, fits["model"])
     swatches: dict[str, Any] = {
         name: {"color": SHADES[index], "marker": "s", "markersize": 7, "linestyle": "none"}
-        for index, name in (("first", "first order"), ("total", "total index"))
+        for index, name in TITLES.items()
+        if index in kinds
     }
     rows = max(len(panel.y.ticks) for panel in panels)
     figure, all_axes = grid(
@@ -70,6 +73,11 @@ def indices(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
     )
     if legend:
         caption += f" Markers are each model's mean total index ({settings_of(fits)})."
+    if "shapley" in kinds:
+        caption += (
+            " Where inputs depend on each other, bars and markers are Shapley effects instead: "
+            "shares that sum to 1, and that split what inputs explain together."
+        )
     if any(len(bars) > MOST_INPUTS for _, bars, _ in found):
         caption += f" Only the {MOST_INPUTS} inputs that matter most are drawn."
     caption += first_of(MOST_PANELS, len(problems), "problems")
@@ -88,13 +96,14 @@ def _indices(tables: Tables, truth: pd.DataFrame, fits: pd.DataFrame) -> tuple[p
     source = truth if len(truth) else fits[fits["model"] == tables.best_first(fits)[0]]
 
     bars = source.groupby(["inputs", "index"])["value"].mean().unstack()
-    bars = bars.sort_values("total", ascending=False, kind="stable")
-    marks = fits[fits["index"] == "total"].groupby(["inputs", "model"])["value"].mean().unstack()
+    whole = "shapley" if "shapley" in bars else "total"
+    bars = bars.sort_values(whole, ascending=False, kind="stable")
+    marks = fits[fits["index"] == whole].groupby(["inputs", "model"])["value"].mean().unstack()
     return bars, marks.reindex(bars.index)
 
 
 def _bars(axes: Axes, bars: pd.DataFrame) -> None:
-    for index, shade in SHADES.items():
+    for index, shade in ((index, shade) for index, shade in SHADES.items() if index in bars):
         corners = [
             [(0, y - 0.38), (value, y - 0.38), (value, y + 0.38), (0, y + 0.38)]
             for y, value in enumerate(bars[index])
