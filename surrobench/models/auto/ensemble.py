@@ -21,6 +21,7 @@ TUNED_ROWS = 600
 CONDITIONED_ROWS = 1200
 LEADERS = 2
 RETUNING_STEPS = 4
+CHOICES = 5  # that the search makes whatever the number of inputs
 PROBES, BEYOND = 100, 1.2  # so many rows are moved so much further from the middle
 WILD = 3  # the growth of a variance out there, over that of the likeliest process
 FAR_BETTER = 0.6  # an error, over the others' least, that overrules a doubt
@@ -66,11 +67,12 @@ def fit_ensemble(U: Array, v: Array, families: Array | None, zero: float | None)
         evidence, variances = np.stack([between_levels(tuned) for tuned in found], axis=1)
     weights = shares(evidence)
     heard = doubts(weights, evidence, np.argmax([t.structure.has_process for t in found]).item())
-    factor = calibration(weights, evidence, variances)
+    factor = calibration(weights @ evidence, heard @ variances)
     if families is not None or is_grid(U):
         factor = max(factor, 1.0)  # A few left out are too little evidence to narrow the intervals.
     designs = n if families is None else len(np.unique(families))
-    factor *= 1 + min(U.shape[1] / designs, 1)  # The freer the search, the more it flatters them.
+    # The freer the search, the more it flatters the residuals.
+    factor *= 1 + min((U.shape[1] + CHOICES) / designs, 1)
     kept = np.flatnonzero(heard)
     pooled = tuple(members[i] if members else member_of(found[i]) for i in kept)
     floor = None if zero is None else (1 - ABOVE_ZERO) * zero

@@ -78,7 +78,7 @@ class Auto(WithUncertainty, WithLeaveOneOut, WithSobolIndices):
 
 
 def _long_sweeps(U: Array) -> Array | None:
-    """The runs of a long table, in which one input is swept, for a fit that is told of no families."""
+    """The runs of a long table with one swept input, for a fit that is told of no families."""
     long = [
         labels
         for labels, equal_in in sharings(U)

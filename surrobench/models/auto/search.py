@@ -79,9 +79,10 @@ class Search:
         self.ridges()
         if not self.best.settled:
             self.attempt(self.best.structure)
-        self.process_beside(trend)
+        self.process_beside(trend, Structure({}))
         if self.best.structure.has_link and self.best.cost < unlinked.cost - CLEAR:
-            self.polynomial(self.best.structure.link_alone())
+            trend = self.polynomial(self.best.structure.link_alone())
+            self.process_beside(trend, self.found[-1].structure)
             self.raw_noise()
         return self.found
 
@@ -188,10 +189,10 @@ class Search:
         self.attempt(structure, optimism=trend.optimism)
         return trend
 
-    def process_beside(self, trend: Trend) -> None:
+    def process_beside(self, trend: Trend, linked_as: Structure) -> None:
         """A process for what the polynomial leaves."""
         if len(trend.terms) and not self.is_exact:
-            process = trend.added_to(self.axes(BESIDE_TREND))
+            process = trend.added_to(self.axes(BESIDE_TREND).borrowing(linked_as))
             start = process.having(trend=min(GREATEST_TREND, -np.log(trend.unexplained)))
             self.attempt(start, optimism=trend.optimism)
 

@@ -51,12 +51,12 @@ def doubts(shares: Array, residuals: Array, plain: int) -> Array:
     return shares + np.bincount(heard, WITNESSES_SHARE * accuracy / len(heard), len(shares))
 
 
-def calibration(shares: Array, residuals: Array, variances: Array) -> float:
+def calibration(residuals: Array, variances: Array) -> float:
     """The factor on the variance that suits the residuals.
 
     It is the geometric mean of two: one puts 95% of them within 1.96 deviations, and the other,
     which heeds the few beyond, gives them a mean square of 1.
     """
-    squares = (shares @ residuals) ** 2 / (shares @ variances + TINY)
+    squares = residuals**2 / (variances + TINY)
     by_quantile = np.quantile(squares, 0.95, method="weibull") / 1.96**2
     return float(np.sqrt(by_quantile) * np.sqrt(squares.mean()))
