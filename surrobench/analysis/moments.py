@@ -12,10 +12,11 @@ from scipy.special import ndtr, stdtrit
 from scipy.stats import qmc
 
 from surrobench.analysis.blackbox import evaluator
-from surrobench.analysis.intervals import model_errors
+from surrobench.analysis.intervals import WELL_OUTSIDE, model_errors
 from surrobench.analysis.remoteness import RemoteErrors
-from surrobench.arrays import Array
+from surrobench.arrays import Array, range_of
 from surrobench.inputs import Inputs
+from surrobench.metrics import extrapolation
 from surrobench.models.protocols import HasStd
 from surrobench.validation.cross_validation import CrossValidation, Predicts
 
@@ -25,11 +26,14 @@ DRAWN_SHARES = ndtr(np.linspace(-3.1, 3.1, 32))  # for a figure, from about 0.1%
 SHARES = np.r_[[*QUANTILES.values()], DRAWN_SHARES]
 HELD = 0.95
 HELD_OF_SAMPLING = 0.995  # A few scramblings have skewed errors, and are stopped when they agree.
-SCRAMBLINGS, FIRST_POINTS, MOST_POINTS = 8, 2**10, 2**15  # the points are those of each
+SCRAMBLINGS, FIRST_POINTS, MOST_POINTS = 8, 2**10, 2**14  # the points are those of each
 HALF_A_CELL = 2.0**-31  # SciPy's Sobol points are multiples of 2⁻³⁰, and 0 has no normal score.
 # More points are drawn until their error is this share of the model's, or of the output's std.
-OF_THE_MODELS_ERROR, OF_THE_DEVIATION = 0.4, 0.01
+OF_THE_MODELS_ERROR, OF_THE_DEVIATION = 0.4, 0.02
 PROBES, DRAWS, NOISE_PROBES = 384, 400, 32
+# However well a model fits, the solver may yield or make contact where no run has been. Its slope
+# may then change by so many deviations of the runs' outputs for each range of an input.
+BEND = 1.5
 SETTLING_RUNS = 3
 BINS = 48
 
@@ -71,8 +75,16 @@ def _error_draws(
     near = model_errors(model, validation, DRAWS, seed)
     if near is None or validation is None:
         return None
-    remote = RemoteErrors(validation, DRAWS, seed)
-    return lambda X, y: (near(X[None]) + remote(X[None], y[None]))[0]
+    remote, runs = RemoteErrors(validation, DRAWS, seed), validation.runs
+    box = range_of(runs.all_X)
+    varying = box[:, 0] < box[:, 1]
+    bends = BEND * runs.y.std() * np.r_[0, np.random.default_rng(seed).standard_normal(DRAWS - 1)]
+
+    def errors(X: Array, y: Array) -> Array:
+        outside = np.maximum(extrapolation(X[:, varying], box[varying]) - WELL_OUTSIDE, 0)
+        return (near(X[None]) + remote(X[None], y[None]))[0] + np.outer(outside, bends)
+
+    return errors
 
 
 def _moments(model: Predicts, errors: ErrorDraws | None, inputs: Inputs, seed: int) -> Moments:

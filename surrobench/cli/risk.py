@@ -73,4 +73,5 @@ def propagate(source: str, seed: int | None, **given: Any) -> None:
         from surrobench.cli.screen import row_by_row
 
         table = row_by_row(table.drop(columns=["model", "cv_nrmse"]), ["value", "low", "high"])
-    show(table, [*telling[:1], "target", "statistic", "value", "low", "high", "limit"])
+    main = ["target", "statistic", "value", "low", "high", "limit", "success_probability"]
+    show(table, [*telling[:1], *main])

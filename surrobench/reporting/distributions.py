@@ -47,7 +47,12 @@ def draw(
         panels.append(Panel(f"{target}: density", x, Scale((0, 1.25 * top), [], [])))
         panels.append(Panel(f"{target}: share below", x, paper))
     legend: dict[str, Any] = {x: {"color": c} for x, c in zip(concepts, COLOURS, strict=False)}
-    legend["95% band"] = {"color": COLOURS[0], "linewidth": 6, "alpha": FAINT}
+    legend["95% band"] = {
+        "color": COLOURS[0],
+        "linewidth": 6,
+        "alpha": FAINT,
+        "solid_capstyle": "butt",
+    }
     legend |= {"limit": LIMIT} if any(marks.values()) else {}
     one = next(iter(spreads)) if len(spreads) == 1 else ""
     figure, axes = grid(

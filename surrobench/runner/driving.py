@@ -46,42 +46,41 @@ def drive(
     `question` is a key for all that decides the runs, and `standing` words the answer so far.
     """
     told: dict[Key, Array] = {}
-    at_first = noted = len(bench.points)
-    notebook = bench.notebook(question)
-    if at_first and notebook:
-        log.info("%s: %s kept, which count and are used.", bench.name, counted(at_first, "run"))
-    failed_in_a_row, has_worked = 0, False
+    notebook, noted = bench.notebook(question), len(bench.points)
+    if noted and notebook:
+        log.info("%s: using the %s that it has.", bench.name, counted(noted, "run"))
+    failed_in_a_row, patience = 0, FIRST_FEW
     for batch in _batches(search, bench, notebook, told):
         had = set(keys_of(bench.points))
-        fresh = {key: x for key, x in zip(keys_of(batch), batch, strict=True) if key not in told}
-        new = [key for key in fresh if key not in had]
-        for key in new[max(budget - len(had), 0) :]:
-            del fresh[key]
-        if not fresh:
+        points = {key: x for key, x in zip(keys_of(batch), batch, strict=True) if key not in told}
+        if not (points := _made(bench, points, had, budget)):
             continue
-        try:
-            runs = bench.run(np.array([*fresh.values()]))
-        except AllFail as error:
-            log.warning("%s", error)
-            break
-        told |= fresh
+        runs = bench.run(np.array([*points.values()]))
+        told |= points
         search.tell(runs)
-        for row, key in enumerate(fresh):
-            is_ok = any(runs[row : row + 1].succeeded(name)[0] for name in runs.outputs)
-            has_worked, failed_in_a_row = has_worked or is_ok, (failed_in_a_row + (key in new))
-            failed_in_a_row *= not is_ok
-        if progress and new:
-            progress(f"Runs ({standing()})" if standing() else "Runs", len(told), budget)
-        if len(told) > at_first and len(told) >= GROWTH_BETWEEN_NOTES * noted and standing():
-            log.info(
-                "%s: after %s, %s.", bench.name, counted(noted := len(told), "run"), standing()
-            )
-        if failed_in_a_row >= (FIRST_FEW_IF_PROVEN if has_worked else FIRST_FEW):
-            log.warning(
-                "%s: %d runs in a row failed, so no more are made.", bench.name, failed_in_a_row
-            )
+        succeeded = np.any([runs.succeeded(name) for name in runs.outputs], axis=0)
+        for key, is_ok in zip(points, succeeded, strict=True):
+            failed_in_a_row = 0 if is_ok else failed_in_a_row + (key not in had)
+            patience = FIRST_FEW_IF_PROVEN if is_ok else patience
+        if progress:
+            progress(f"Runs, {standing()}", len(told), max(budget, len(had)))
+        if len(told) >= GROWTH_BETWEEN_NOTES * noted:
+            noted = len(told)
+            log.info("%s: after %s, %s.", bench.name, counted(noted, "run"), standing())
+        if failed_in_a_row >= patience:
+            log.warning("%s: %d runs in a row failed; no more are made.", bench.name, patience)
             break
     return np.array([*told.values()]).reshape(-1, len(bench.inputs))
+
+
+def _made(bench: Bench, points: dict[Key, Array], had: set[Key], budget: int) -> dict[Key, Array]:
+    """Those of the points that the bench has, once it has run as many as the budget allows."""
+    allowed = had.union([key for key in points if key not in had][: max(budget - len(had), 0)])
+    if X := [point for key, point in points.items() if key in allowed]:
+        with suppress(AllFail):  # So many have then failed in a row that the loop ends.
+            bench.run(np.array(X))
+    has = set(keys_of(bench.points))
+    return {key: point for key, point in points.items() if key in has}
 
 
 def _batches(

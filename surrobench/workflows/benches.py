@@ -49,7 +49,7 @@ class Workshop:
     config: Config
     recipe: Recipe
     uncertain: Sequence[str] = ()  # as its config lists them
-    limits: tuple[Limit, ...] = ()  # of a problem in the catalogue
+    limits: tuple[Limit, ...] = ()  # its own, which hold unless others are asked for
 
     def inquiry(self, runs: Runs) -> Inquiry:
         rivals = {}
@@ -111,7 +111,7 @@ def open_workshop(
         ):
             # The driver reports on the whole loop, where the engine would on each batch.
             bench = KeptBench(opened[source.declared], replace(engine, progress=None))
-            yield Workshop(bench, engine, settings, recipe, uncertain)
+            yield Workshop(bench, engine, settings, recipe, uncertain, source.limits)
         return
     # The fits of so few runs are over before a worker has started.
     resources = Resources(resources.jobs or 1, *resources[1:])

@@ -136,7 +136,9 @@ def _of_runs_made(source: Any, request: Request, options: Mapping[str, Any]) -> 
     elif is_model_file(source):
         source = storage.load_all(source)
     if isinstance(specs := options.get("inputs"), Mapping):  # as for a function
-        uncertain = uncertain or specs
+        if len(uncertain):
+            raise InputError("with `uncertain`, a table's `inputs` is only a list of its columns")
+        uncertain = specs
         options = {**options, "inputs": None if isinstance(source, Mapping) else list(specs)}
     if options.get("curve"):
         raise InputError(NO_CURVES.format("--curve"))

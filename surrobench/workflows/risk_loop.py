@@ -53,9 +53,10 @@ class _Search:
 
     def standing(self) -> str:
         if not self.loop.history:
-            return ""
+            return "too few for a model"
         what = "failure probability" if self.limits else f"mean of {self.targets[0]}"
-        return f"{what} {worded(*self.loop.history[-1][1:])}"
+        where = " in the least settled concept" * (len(self.concepts.each) > 1)
+        return f"{what} {worded(*self.loop.history[-1][1:])}{where}"
 
     def _leave_out(self, curves: Collection[str]) -> None:
         self.targets = [name for name in self.targets if name not in curves]

@@ -18,6 +18,7 @@ log = logging.getLogger("surrobench")
 
 RUNS_NAMED = 3
 VAGUE = 0.5  # of an output's deviation: an interval that reaches farther says little of its scatter
+SLIGHT = 0.02  # of the deviation of its runs: an output that scatters less hardly does at all
 NOTABLE_NOISE = 0.2  # of an output's deviation, to which such noise would add 2%
 
 
@@ -25,14 +26,13 @@ def remark(findings: Findings, tolerance: float, seed: int, loop: Loop | None = 
     if loop and loop.is_settled:
         log.info("Within the tolerance after %s.", counted(len(loop.runs), "run"))
     elif loop:
+        hint = "; a higher --runs goes on" * (len(loop.runs) >= loop.budget)
         runs = counted(len(loop.runs), "run")
-        log.warning(
-            "Not settled to %.3g%% after %s; a higher --runs goes on.", 100 * tolerance, runs
-        )
+        log.warning("Not settled to %.3g%% after %s%s.", 100 * tolerance, runs, hint)
     for target in findings.moments:
         _on_noise(findings, target)
-        if not (loop and loop.is_settled):
-            _on_distribution(findings, target)
+    if findings.limits or not (loop and loop.is_settled):
+        _on_distribution(findings)
     if findings.limits:
         _on_failures(findings, tolerance, seed)
     if findings.success:
@@ -46,28 +46,37 @@ def remark(findings: Findings, tolerance: float, seed: int, loop: Loop | None = 
 
 def _on_noise(findings: Findings, target: str) -> None:
     each = findings.moments[target]
-    if noises := [own.noise for own in each if own.noise > NOTABLE_NOISE * own.statistics[1, 0]]:
+    least = max(_least(findings, target), NOTABLE_NOISE * min(x.statistics[1, 0] for x in each))
+    if (noise := max(own.noise for own in each)) > least:
         log.info(
             "%s: runs stray from the model by %.2g, as noise would. Failure probabilities count "
             "that; the deviation and the quantiles do so only in their intervals.",
-            *(target, max(noises)),
+            *(target, noise),
         )
 
 
-def _on_distribution(findings: Findings, target: str) -> None:
-    """Of the concept that lies farthest outside the runs or, if none does, of the vaguest."""
-    runs, each = findings.answered[target].fit.runs, findings.moments[target]
-    outside = [_outside(runs.inputs, inputs) for inputs in findings.concepts.each]
-    widths = [np.max(np.diff(own.statistics[:, 1:])) / 2 for own in each]
-    vague = [w / (own.statistics[1, 0] or np.inf) for w, own in zip(widths, each, strict=True)]
-    at = max(range(len(each)), key=lambda at: (bool(outside[at]), vague[at]))
-    if outside[at]:
-        cause = f"lies beyond the runs{_where(findings, at)}: {'; '.join(outside[at])}"
-    elif vague[at] > VAGUE:
-        cause = f"is small beside the model's own error{_where(findings, at)}"
-    else:
-        return
-    log.warning("%s: the scatter %s.%s", target, cause, _advice(findings, each[at].settling))
+def _on_distribution(findings: Findings) -> None:
+    """Of the vaguest target and concept, among those that lie outside the runs if any does."""
+    cases = []
+    for target, each in findings.moments.items():
+        runs = findings.answered[target].fit.runs
+        least = _least(findings, target)
+        for at, (own, inputs) in enumerate(zip(each, findings.concepts.each, strict=True)):
+            reach, outside = np.diff(own.statistics[:, 1:]).max() / 2, _outside(runs.inputs, inputs)
+            vagueness = reach / deviation if (deviation := max(own.statistics[1, 0], least)) else 0
+            cases.append((bool(outside), vagueness, -at, target, "; ".join(outside)))
+    _, vagueness, at, target, reached = max(cases)
+    where, advice = _where(findings, -at), _advice(findings, findings.moments[target][-at].settling)
+    if reached:
+        log.warning("The scatter lies beyond the runs%s: %s.%s", where, reached, advice)
+    elif vagueness > VAGUE:
+        log.warning("The runs say little of how %s scatters%s.%s", target, where, advice)
+
+
+def _least(findings: Findings, target: str) -> float:
+    """The least deviation that is worth a remark."""
+    runs = findings.answered[target].fit.runs
+    return SLIGHT * runs.y.std() if runs else 0.0
 
 
 def _outside(known: Inputs, asked: Inputs) -> list[str]:

@@ -31,6 +31,7 @@ log = logging.getLogger("surrobench")
 
 ANY, FAILURE = "any", "failure_probability"
 COLUMNS = ["target", "model", "cv_nrmse", "statistic", "value", "low", "high", "limit"]
+MANY_CONCEPTS = 100
 NO_CURVES = "{} is a curve, and propagate takes numbers; name single columns or outputs with -t"
 
 
@@ -128,6 +129,8 @@ def findings_of(
     beliefs: Beliefs | None = None,
 ) -> Findings:
     """`beliefs` are those that chose a simulator's runs, so that its loop and its table agree."""
+    if len(concepts.each) > MANY_CONCEPTS:
+        log.info("%d concepts will take a while.", len(concepts.each))
     answers = inquiry.ask(_moments, concepts)
     answered = {candidate.target: candidate for candidate, _ in answers}
     moments = {candidate.target: found for candidate, found in answers}
