@@ -8,6 +8,7 @@ The error has three parts:
     outside   outside the runs' box, an error that grows to the outputs' whole range
 """
 
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -23,13 +24,12 @@ from surrobench.models.protocols import HasCovariance, HasStd
 from surrobench.runs import Runs
 from surrobench.validation.cross_validation import CrossValidation, Predicts
 from surrobench.validation.families import are_in_families
-from surrobench.validation.labels import some_rows
 
-MOST_FREEDOM = 8  # of Student's law: a wrong shape gives heavy tails, however many the runs
+LEAST_FREEDOM, MOST_FREEDOM = 2, 8  # of Student's law; a wrong shape always gives heavy tails
 DRAWS = 48  # of resampled errors, which tell their deviation to a tenth
 NEAR_THE_BOX = 0.1  # of an input's range; a design's own rows fall so far short of its box
 FAINT_NOISE = 1e-4  # of the outputs' range: a nugget that only steadies the arithmetic
-PROBED_ROWS = 64
+KNOTS = 64  # the runs at which the noise is read
 REMOTE_LENGTH = 0.5  # of each input's range, over which errors that are not the model's own persist
 
 
@@ -51,21 +51,22 @@ class Belief:
             if not isinstance(model, HasStd) or are_in_families(validation.runs):
                 self.resampled = ResampledErrors(model, validation, DRAWS, seed)
         self.is_known = bool(runs and (isinstance(model, HasStd) or self.resampled))
-        self.freedom = max(len(np.unique(runs.groups)) - 1, 1) if runs else 1
+        self.freedom = _freedom(runs) if runs else LEAST_FREEDOM
         student = stdtrit(min(self.freedom, MOST_FREEDOM), 0.975)
         self.reach = float(student) if self.is_known else np.nan
 
     def __call__(self, X: Array) -> tuple[Array, Array, Array]:
         """The prediction, the deviation of its error, and that of a new run's noise."""
-        mean, own = self.predict(X), self._own(X)
-        deviation = np.hypot(self.scale * own, self._further(X, mean))
-        return mean, deviation, self.noise(X, own)
+        mean = self.predict(X)
+        return mean, self.deviation(X, mean), self.noise(mean)
 
-    def noise(self, X: Array, own: Array | None = None) -> Array:
-        if not (self.is_noisy and isinstance(self.model, HasStd)):
-            return np.zeros(len(X))
-        own = self._own(X) if own is None else own
-        return np.sqrt(np.maximum(self.model.std(X) ** 2 - own**2, 0))
+    def deviation(self, X: Array, mean: Array) -> Array:
+        own = self.model.std(X, False) if isinstance(self.model, HasStd) else 0
+        return np.hypot(self.scale * own, self._further(X, mean))
+
+    def noise(self, mean: Array) -> Array:
+        """It varies with the prediction alone, so it is read off the runs, and costs nothing."""
+        return np.interp(mean, *self._noise_at_runs)
 
     def covariance(self, X: Array) -> Array:
         """Of the errors at these points."""
@@ -77,15 +78,14 @@ class Belief:
         return total
 
     @cached_property
-    def is_noisy(self) -> bool:
+    def _noise_at_runs(self) -> tuple[Array, Array]:
         if not (self.runs and isinstance(self.model, HasStd)):
-            return False
-        X = self.runs.X[some_rows(len(self.runs), PROBED_ROWS)]
-        variance = np.max(self.model.std(X) ** 2 - self._own(X) ** 2)
-        return bool(variance > (FAINT_NOISE * np.ptp(self.runs.y)) ** 2)
-
-    def _own(self, X: Array) -> Array:
-        return self.model.std(X, False) if isinstance(self.model, HasStd) else np.zeros(len(X))
+            return np.zeros(1), np.zeros(1)
+        X = self.runs.X[self.runs.y.argsort()[np.linspace(0, len(self.runs) - 1, KNOTS, dtype=int)]]
+        variances = self.model.std(X) ** 2 - self.model.std(X, False) ** 2
+        variances[variances < (FAINT_NOISE * np.ptp(self.runs.y)) ** 2] = 0
+        order = (mean := self.predict(X)).argsort()
+        return mean[order], np.sqrt(variances[order])
 
     def _further(self, X: Array, mean: Array) -> Array:
         """The deviation of the errors that the model's `std` leaves out."""
@@ -99,3 +99,12 @@ class Belief:
         if self.resampled:
             variance += (self.resampled(X[None])[0] ** 2).mean(axis=1)
         return np.sqrt(variance)
+
+
+def _freedom(runs: Runs) -> int:
+    """What a plane through the runs would leave."""
+    varying = int((np.ptp(runs.X, axis=0) > 0).sum())
+    return max(len(np.unique(runs.groups)) - varying - 1, LEAST_FREEDOM)
+
+
+Beliefs = Mapping[str, Belief]  # by output

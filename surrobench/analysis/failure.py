@@ -1,30 +1,30 @@
-"""Failure probabilities, with 95% intervals for the model's error and for the sampling.
+"""Failure probabilities, with 95% intervals for the model's error and for the sampling."""
 
-At a point whose margin is predicted as m, with the error s and the noise σ, a new run fails with
-the probability Φ(−m / σ). The ends of the interval move m by ± reach · s everywhere at once, since
-a model's errors are correlated, and move σ within its own interval.
-"""
-
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtri, ndtr, stdtrit
+from numpy.random import Generator
+from scipy.special import stdtrit
 
-from surrobench.analysis.belief import Belief
-from surrobench.analysis.rare import PARTICLES, RAREST, Proposal, descend
+from surrobench.analysis.belief import Belief, Beliefs
+from surrobench.analysis.chances import chances, shifted_chances
+from surrobench.analysis.doubt import Doubt
+from surrobench.analysis.rare import RAREST, Proposal, descend
 from surrobench.arrays import Array
 from surrobench.inputs import Inputs
 from surrobench.inputs.limit import Limit
 from surrobench.inputs.scores import Scores
+from surrobench.predictors.gaussian_process import TINY
 
-Beliefs = Mapping[str, Belief]
-
-BLOCK, FEWEST_BLOCKS, MOST_BLOCKS = 2048, 4, 64  # independent samples, whose spread is their error
-FINE_ENOUGH = 0.015  # a sampling error, as a share of the value; well within the usual 5%
-BESIDE_THE_MODEL = 0.05  # or as a share of the width that the model's error gives anyway
+LIKELY, POSSIBLE = (768, 3.0), (192, 1.0)  # particles that seek such failures; shares of the sample
+BLOCK = 2048  # points in each independent sample; the spread between those is the sampling error
+FEWEST_BLOCKS, FURTHER_BLOCKS, MOST_BLOCKS = 6, 3, 60
+FINE, COARSE = 0.02, 0.04  # sampling errors, as shares of the value; both within the usual 5%
+BESIDE_THE_MODEL = 0.15  # between those, the sampling error is this share of the model's
+NEAREST, THINNING = 600, 10  # the model's error is dear: it is found near a limit, and at 1 in 10
 NEGLIGIBLE = 1e-10  # the least upper bound that is stated
 
 
@@ -46,7 +46,7 @@ class Estimate(NamedTuple):
 class Analysis:
     estimates: list[Estimate]  # for each limit, and then for any
     X: Array  # a sample about the limits
-    doubts: Array  # (limits, points): each point's part in the width of the interval for that limit
+    doubts: Array  # (limits, 2, points): each point's part in the reach down, and in that up
 
 
 def failure_probabilities(
@@ -58,73 +58,82 @@ def failure_probabilities(
 
 def analyse(beliefs: Beliefs, limits: Sequence[Limit], inputs: Inputs, seed: int = 0) -> Analysis:
     rng, scores = np.random.default_rng(seed), Scores(inputs)
+    beliefs = {limit.output: beliefs[limit.output] for limit in limits}
+    proposal = _proposal(beliefs, limits, scores, rng)
+
+    def sample(blocks: int) -> tuple[Array, Array, dict[str, Array]]:
+        Z, weights = zip(*(proposal.sample(BLOCK, rng) for _ in range(blocks)), strict=True)
+        X = scores.points(np.vstack(Z))
+        return X, np.hstack(weights), {name: each.predict(X) for name, each in beliefs.items()}
+
+    def block_sums(weights: Array, means: dict[str, Array]) -> Array:
+        parts = chances(beliefs, limits, means) * weights
+        return parts.reshape(len(parts), -1, BLOCK).sum(axis=2)
+
+    X, weights, means = sample(FEWEST_BLOCKS)
+    sums = block_sums(weights, means)
+    rows, counts = _thinned([limit.margin(means[limit.output]) for limit in limits], rng)
+    X, weights = X[rows], weights[rows] * counts / FEWEST_BLOCKS
+    usual, best, worst = shifted_chances(beliefs, limits, X)
+    doubts = np.stack([usual - best, worst - usual], axis=1) * weights
+    doubts, sizes = doubts.clip(0), np.maximum(usual @ weights, TINY)
+    (down, up), together = doubts.sum(axis=2).T, _coherences(beliefs, limits, X, doubts, rng)
+    down, up = 1 - np.maximum(1 - down / sizes, 0) ** together[0], up * together[1]
+
+    allowed = np.clip(BESIDE_THE_MODEL * down, FINE, COARSE)
+    while sums.shape[1] < MOST_BLOCKS and _is_coarse(sums, allowed):
+        sums = np.hstack([sums, block_sums(*sample(FURTHER_BLOCKS)[1:])])
+    floors, values = [_floor(beliefs[limit.output]) for limit in limits], sums.mean(axis=1)
+    found = map(_estimate, values, _error(sums), down * values, up, [*floors, np.max(floors)])
+    return Analysis(list(found), X, doubts[:-1])
+
+
+def _proposal(beliefs: Beliefs, limits: Sequence[Limit], scores: Scores, rng: Generator) -> Proposal:
+    """About the failures that are predicted, and those that the errors allow."""
     events = []
     for limit in limits:
         belief = beliefs[limit.output]
-        likely = descend(partial(_margin, belief, limit, scores), scores.dim + 1, rng)
-        margin = partial(_least_margin, belief, limit, scores)
-        possible = descend(margin, scores.dim + 1, rng, PARTICLES // 2)
-        events += [likely[:, :-1], likely[:, :-1], possible[:, :-1]]  # the value matters most
-    proposal, sums, points, doubts = Proposal.about(events, rng), [], [], []
-    while len(sums) < FEWEST_BLOCKS or (len(sums) < MOST_BLOCKS and _is_coarse(np.array(sums))):
-        Z, weights = proposal.sample(BLOCK, rng)
-        chances = _chances(beliefs, limits, X := scores.points(Z))
-        sums.append(chances @ weights)
-        if len(sums) <= FEWEST_BLOCKS:
-            points.append(X)
-            doubts.append((chances[:-1, 2] - chances[:-1, 1]) * weights)
-    floors = [_floor(beliefs[limit.output]) for limit in limits]
-    means, errors = np.mean(sums, axis=0), _sampling_errors(np.array(sums))
-    estimates = list(map(_estimate, means, errors, [*floors, np.max(floors)]))
-    return Analysis(estimates, np.vstack(points), np.hstack(doubts))
+        for reach, (particles, share) in ((0, LIKELY), (np.nan_to_num(belief.reach), POSSIBLE)):
+            margin = partial(_margin, belief, limit, scores, reach)
+            events.append((descend(margin, scores.dim + 1, rng, particles)[:, :-1], share))
+    return Proposal.about(events, rng)
 
 
-def _margin(belief: Belief, limit: Limit, scores: Scores, Z: Array) -> Array:
+def _margin(belief: Belief, limit: Limit, scores: Scores, reach: float, Z: Array) -> Array:
     """The last score is that of the noise."""
-    X = scores.points(Z[:, :-1])
-    return limit.margin(belief.predict(X)) + belief.noise(X) * Z[:, -1]
+    mean = belief.predict(X := scores.points(Z[:, :-1]))
+    shift = reach * belief.deviation(X, mean) if reach else 0
+    return limit.margin(mean) - shift + belief.noise(mean) * Z[:, -1]
 
 
-def _least_margin(belief: Belief, limit: Limit, scores: Scores, Z: Array) -> Array:
-    mean, deviation, noise = belief(scores.points(Z[:, :-1]))
-    return limit.margin(mean) - np.nan_to_num(belief.reach) * deviation + noise * Z[:, -1]
+def _thinned(margins: list[Array], rng: Generator) -> tuple[Array, Array]:
+    """The rows that are kept, and how many each stands for."""
+    counts = THINNING * (np.arange(len(margins[0])) % THINNING == rng.integers(THINNING))
+    for margin in margins:
+        counts[abs(margin).argsort(kind="stable")[:NEAREST]] = 1
+    return np.flatnonzero(counts), counts[counts > 0]
 
 
-def _chances(beliefs: Beliefs, limits: Sequence[Limit], X: Array) -> Array:
-    """(limits + 1, 3, points): that a run fails as predicted, at best and at worst."""
-    failing = []
-    for output in dict.fromkeys(limit.output for limit in limits):
-        belief = beliefs[output]
-        mean, deviation, noise = belief(X)
-        shifts = np.nan_to_num(belief.reach) * np.outer([0, 1, -1], deviation)
-        factors = np.sqrt(belief.freedom / chdtri(belief.freedom, [0.025, 0.975]))
-        noises = np.outer([1, *factors], noise)
-        own = {x: _below(x.margin(mean) + shifts, noises) for x in limits if x.output == output}
-        failing.append(own)
-    # One output's limits on the same side are nested, and those on opposite sides are disjoint.
-    of_any = np.zeros((3, len(X)))
-    for own in failing:
-        sides = ([p for x, p in own.items() if x.is_upper == side] for side in (False, True))
-        of_output = np.minimum(sum(np.max(side, axis=0) for side in sides if side), 1)
-        of_any += (1 - of_any) * of_output
-    each = {limit: chance for own in failing for limit, chance in own.items()}
-    return np.array([*(each[limit] for limit in limits), of_any])
+def _coherences(
+    beliefs: Beliefs, limits: Sequence[Limit], X: Array, doubts: Array, rng: Generator
+) -> Array:
+    """(2, limits + 1): for the reach down and that up, and for any limit their weighted mean."""
+    parts = zip(limits, doubts, strict=False)
+    each = np.array(
+        [[Doubt(beliefs[x.output], X, side).coherence(rng) for side in own] for x, own in parts]
+    )
+    of_any = np.average(each, axis=0, weights=doubts[:-1].sum(axis=2) + TINY)
+    return np.vstack([each, of_any]).T
 
 
-def _below(margins: Array, noises: Array) -> Array:
-    if not noises.any():
-        return (margins < 0) * 1.0
-    return ndtr(-margins / np.maximum(noises, 1e-150))
+def _error(sums: Array) -> Array:
+    blocks = sums.shape[1]
+    return stdtrit(blocks - 1, 0.975) * sums.std(axis=1, ddof=1) / np.sqrt(blocks)
 
 
-def _sampling_errors(sums: Array) -> Array:
-    return stdtrit(len(sums) - 1, 0.975) * sums.std(axis=0, ddof=1) / np.sqrt(len(sums))
-
-
-def _is_coarse(sums: Array) -> bool:
-    value, low, high = sums.mean(axis=0).T
-    allowed = np.maximum(FINE_ENOUGH * value, BESIDE_THE_MODEL * np.minimum(high - low, value))
-    return bool(((_sampling_errors(sums)[:, 0] > allowed) & (value > RAREST)).any())
+def _is_coarse(sums: Array, allowed: Array) -> bool:
+    values = sums.mean(axis=1)
+    return bool(((_error(sums) > allowed * values) & (values > RAREST)).any())
 
 
 def _floor(belief: Belief) -> float:
@@ -134,10 +143,10 @@ def _floor(belief: Belief) -> float:
     return NEGLIGIBLE if np.ptp(belief.runs.y) else min(3 / len(belief.runs), 1.0)
 
 
-def _estimate(means: Array, errors: Array, floor: float) -> Estimate:
-    value, low, high = np.minimum(means, 1)
-    low = max(value - np.hypot(max(value - low, 0), errors[1]), 0)
-    high = np.clip(value + np.hypot(max(high - value, 0), errors[2]), floor, 1)
+def _estimate(value: float, error: float, down: float, up: float, floor: float) -> Estimate:
+    value = min(value, 1)
+    low = max(value - np.hypot(max(down, 0), error), 0)
+    high = np.clip(value + np.hypot(max(up, 0), error), floor, 1)
     if np.isnan(floor):
         return Estimate(float(max(value, NEGLIGIBLE)), np.nan, np.nan)
     if value < RAREST:

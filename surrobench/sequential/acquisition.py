@@ -5,32 +5,13 @@ share of the deviation that goes, summed over the points on which the answer is 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from numpy.random import Generator
 
-from surrobench.analysis.belief import Belief
+from surrobench.analysis.doubt import Doubt
 from surrobench.arrays import Array, Evaluate
 
-POINTS = 256
 JITTER = 1e-9  # of the greatest variance, below which one is rounding error
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """Where one output's error matters to the answer."""
-
-    belief: Belief
-    X: Array
-    weights: Array
-
-    def thinned(self, rng: Generator) -> "Doubt":
-        """At most POINTS, drawn in proportion to their weights."""
-        edges = np.cumsum(self.weights)
-        places = (np.arange(POINTS) + rng.random()) / POINTS * edges[-1]
-        rows, counts = np.unique(np.searchsorted(edges, places), return_counts=True)
-        return Doubt(self.belief, self.X[rows], counts * edges[-1] / POINTS)
 
 
 def integrated_variance_reduction(
@@ -61,7 +42,7 @@ class _Errors:
         self.count, self.weights = len(candidates), doubt.weights
         self.covariance = doubt.belief.covariance(np.vstack([candidates, doubt.X]))
         self.jitter = JITTER * max(self.covariance.diagonal().max(), 0) + 1e-150
-        self.noise = doubt.belief.noise(candidates) ** 2 + self.jitter
+        self.noise = doubt.belief.noise(doubt.belief.predict(candidates)) ** 2 + self.jitter
         self.before = self._variances()[self.count :] + self.jitter
 
     def gains(self) -> Array:

@@ -6,17 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from surrobench.analysis.doubt import Doubt
 from surrobench.analysis.failure import NEGLIGIBLE, Analysis, Beliefs, Estimate, analyse
 from surrobench.arrays import Array
 from surrobench.inputs import Inputs
 from surrobench.inputs.limit import Limit
+from surrobench.inputs.scores import Scores
 from surrobench.runs import Runs
-from surrobench.sequential.acquisition import Doubt, integrated_variance_reduction
+from surrobench.sequential.acquisition import integrated_variance_reduction
 from surrobench.sequential.probes import probes
 from surrobench.sequential.record import Record
 
 SAFE_ENOUGH = 10 * NEGLIGIBLE  # an upper bound that needs no narrowing
-TIME_TO_PROBE = 0.3  # a width, as a share of the value, at which the value has settled
+NEARLY_SETTLED = 0.3  # a width, as a share of the value, at which probes are worth their runs
+RUNS_PER_INPUT = 3  # with fewer, a narrow interval is more often a fluke of the fit
 SPARE_CANDIDATES = 64
 
 
@@ -58,7 +61,9 @@ class Risks:
         )
 
     def next_runs(self, record: Record, count: int) -> Array:
-        is_time = max(map(_width, self.analyses)) <= max(TIME_TO_PROBE, self.question.tolerance)
+        dim = max(Scores(inputs).dim for inputs in self.question.concepts)
+        is_near = max(map(_width, self.analyses)) <= NEARLY_SETTLED
+        is_time = self.is_precise or (is_near and len(record.runs) >= RUNS_PER_INPUT * (dim + 1))
         X = self.probes(record, count * is_time)
         return np.vstack([X, self.narrowing(record, count - len(X), X)]) if len(X) < count else X
 
@@ -66,8 +71,10 @@ class Risks:
         """For the concept whose interval is widest."""
         rng, analysis = record.rng, max(self.analyses, key=_width)
         outputs, doubts = np.array([limit.output for limit in self.question.limits]), []
+        # The two sides count alike, or a far-off high end would keep all runs short of the limit.
+        sides = analysis.doubts.sum(axis=(0, 2), keepdims=True) + np.finfo(float).tiny
         for name in self.question.outputs:
-            weights = analysis.doubts[outputs == name].clip(0).sum(axis=0)
+            weights = (analysis.doubts / sides)[outputs == name].sum(axis=(0, 1))
             doubts.append(Doubt(self.beliefs[name], analysis.X, weights).thinned(rng))
         spare = analysis.X[rng.choice(len(analysis.X), SPARE_CANDIDATES + count)]
         candidates = np.vstack([*(doubt.X for doubt in doubts), spare])

@@ -7,17 +7,18 @@ import numpy as np
 from scipy.special import ndtri
 
 from surrobench.analysis.belief import Belief
+from surrobench.analysis.doubt import Doubt
 from surrobench.analysis.failure import Beliefs, Estimate
-from surrobench.analysis.rare import Proposal
+from surrobench.analysis.rare import normal_points
 from surrobench.arrays import Array
 from surrobench.inputs import Inputs
 from surrobench.inputs.scores import Scores
 from surrobench.metrics import rms
-from surrobench.sequential.acquisition import Doubt, integrated_variance_reduction
+from surrobench.sequential.acquisition import integrated_variance_reduction
 from surrobench.sequential.probes import probes
 from surrobench.sequential.record import Record
 
-POINTS = 4096
+POINTS = 2048
 TAIL = 0.02  # the share of the outputs, at either end, about the quantiles of 1% and 99%
 
 
@@ -32,8 +33,7 @@ class Scatter:
     def answer(self, beliefs: Beliefs, seed: int) -> "Spreads":
         each = []
         for scores in map(Scores, self.concepts):
-            normal = Proposal(np.zeros((1, scores.dim)), np.ones(1), np.ones(1))
-            X = scores.points(normal.sample(POINTS, np.random.default_rng(seed))[0])
+            X = scores.points(normal_points(POINTS, scores.dim, np.random.default_rng(seed)))
             each.append([_spread(beliefs[name], X) for name in self.outputs])
         return Spreads(self, each)
 
