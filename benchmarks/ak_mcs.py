@@ -24,6 +24,7 @@ from surrobench.seeds import digest, key_of
 from surrobench.simulators import Simulator
 
 POINTS, FAILURES = 2**14, 400
+PARTS = 128  # libKriging takes a time that grows with the square of the points in a call
 SURE = 2  # the least U at which it stops
 
 
@@ -72,5 +73,6 @@ def _kriging(Z: Array, y: Array, points: Array, has_nugget: bool) -> tuple[Array
             model = Kriging(y, Z, "matern5_2", noise="nugget" if has_nugget else None)
         except RuntimeError:  # its matrix cannot be factorised
             model = Kriging(y, Z, "matern5_2", noise="nugget")
-    mean, deviation, *_ = model.predict(points, True, False, False)
-    return mean.ravel(), deviation.ravel()
+    found = [model.predict(part, True, False, False)[:2] for part in np.split(points, PARTS)]
+    mean, deviation = (np.concatenate(parts).ravel() for parts in zip(*found, strict=True))
+    return mean, deviation

@@ -18,7 +18,9 @@ NO_NOISE = 1e-150
 
 
 def chances(beliefs: Beliefs, limits: Sequence[Limit], means: Mapping[str, Array]) -> Array:
-    each = [_below(x.margin(means[x.output]), beliefs[x.output].noise(means[x.output])) for x in limits]
+    each = [
+        _below(x.margin(means[x.output]), beliefs[x.output].noise(means[x.output])) for x in limits
+    ]
     return _with_any(limits, np.array(each))
 
 

@@ -88,7 +88,9 @@ def analyse(beliefs: Beliefs, limits: Sequence[Limit], inputs: Inputs, seed: int
     return Analysis(list(found), X, doubts[:-1])
 
 
-def _proposal(beliefs: Beliefs, limits: Sequence[Limit], scores: Scores, rng: Generator) -> Proposal:
+def _proposal(
+    beliefs: Beliefs, limits: Sequence[Limit], scores: Scores, rng: Generator
+) -> Proposal:
     """About the failures that are predicted, and those that the errors allow."""
     events = []
     for limit in limits:
@@ -145,6 +147,7 @@ def _floor(belief: Belief) -> float:
 
 def _estimate(value: float, error: float, down: float, up: float, floor: float) -> Estimate:
     value = min(value, 1)
+    error = max(error, FINE * value * (1 - value))  # A few blocks may agree by luck.
     low = max(value - np.hypot(max(down, 0), error), 0)
     high = np.clip(value + np.hypot(max(up, 0), error), floor, 1)
     if np.isnan(floor):

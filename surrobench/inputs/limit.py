@@ -9,6 +9,7 @@ from surrobench.arrays import Array
 from surrobench.errors import InputError, unknown
 
 FORM = re.compile(r"(.*\S)\s*(<=|>=|≤|≥|<|>)([^<>=≤≥]+)")  # at the last sign: a name may hold one
+BETWEEN = re.compile(r"[-+.\d][-+.\deE]*\s*[<>≤≥]")
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ def _parse(text: str) -> Limit:
             f"the limit {text!r} should say what must hold, as 'stress<=350' or 'life>=1e5' do"
         )
     name, sign, number = found.groups()
+    if BETWEEN.match(name):
+        raise InputError(f"write {text!r} as two limits, each with the output first")
     try:
         bound = float(number)
     except ValueError:

@@ -15,7 +15,8 @@ from surrobench.inputs import Inputs
 from surrobench.inputs.scores import Scores
 from surrobench.sequential.record import Record
 
-FIRST_SPREAD = 1.5  # the deviation of each score in the first design
+FIRST_RADIUS = 3.0  # of the first design: about where failures are usually sought
+FIRST_SPREAD = 1.25  # or the deviation of each of its scores, if that takes it further
 DIRECTIONS, CANDIDATES = 1024, 256
 FAR_ENOUGH = 0.85  # of the radius, along a direction; in a plane, a probe then covers 64°
 LEAST_GAIN = 0.03  # the share of all directions that a probe must be the first to cover
@@ -25,8 +26,9 @@ def first_design(dim: int, count: int, rng: Generator) -> Array:
     """Scores: the origin, the corners of a regular simplex turned at random, and then any."""
     turned = np.linalg.qr(np.c_[np.ones(dim + 1), rng.standard_normal((dim + 1, dim))])[0]
     simplex = np.sqrt(dim + 1) * turned[:, 1:]
-    further = rng.standard_normal((count, dim))
-    return FIRST_SPREAD * np.vstack([np.zeros(dim), simplex, further])[:count]
+    further = rng.standard_normal((count, dim)) / 2
+    spread = max(FIRST_RADIUS / np.sqrt(dim), FIRST_SPREAD)
+    return spread * np.vstack([np.zeros(dim), simplex, further])[:count]
 
 
 def probes(

@@ -78,8 +78,17 @@ class Risks:
             doubts.append(Doubt(self.beliefs[name], analysis.X, weights).thinned(rng))
         spare = analysis.X[rng.choice(len(analysis.X), SPARE_CANDIDATES + count)]
         candidates = np.vstack([*(doubt.X for doubt in doubts), spare])
+        # Until some run has crossed a limit, runs short of it would only creep up on it.
+        is_past = ~self._is_safe(candidates) & (record.worth(candidates) > 0)
+        if not self._has_crossed and len(np.unique(candidates[is_past], axis=0)) >= count:
+            candidates = candidates[is_past]
         pending = np.vstack([pending, record.failed])
         return integrated_variance_reduction(doubts, candidates, count, pending, record.worth)
+
+    @property
+    def _has_crossed(self) -> bool:
+        pairs = ((limit, self.beliefs[limit.output].runs) for limit in self.question.limits)
+        return any((limit.margin(runs.y) < 0).any() for limit, runs in pairs if runs)
 
     def _is_safe(self, X: Array) -> Array:
         margins = [x.margin(self.beliefs[x.output].predict(X)) for x in self.question.limits]
