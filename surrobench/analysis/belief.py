@@ -1,11 +1,12 @@
 """What is known of one output: the model's prediction, its error, and the noise of a new run.
 
-The error has three parts:
+The error has four parts:
 
     own       the model's `std`, enlarged if held-out rows show that it is too sure; or, for a model
               without one, the spread of the errors learnt from its refits
     beyond    what it predicts beyond the runs' outputs may be twice as much, or none
     outside   outside the runs' box, an error that grows to the outputs' whole range
+    few       a fit to hardly more runs than a plane needs may be exact by chance
 """
 
 from collections.abc import Mapping
@@ -28,6 +29,7 @@ from surrobench.validation.families import are_in_families
 LEAST_FREEDOM, MOST_FREEDOM = 2, 8  # of Student's law; a wrong shape always gives heavy tails
 DRAWS = 48  # of resampled errors, which tell their deviation to a tenth
 NEAR_THE_BOX = 0.1  # of an input's range; a design's own rows fall so far short of its box
+FEW_RUNS, FADING = 0.2, 0.6  # a share of the outputs' deviation, and its factor for each spare run
 FAINT_NOISE = 1e-4  # of the outputs' range: a nugget that only steadies the arithmetic
 KNOTS = 64  # the runs at which the noise is read
 REMOTE_LENGTH = 0.5  # of each input's range, over which errors that are not the model's own persist
@@ -59,6 +61,11 @@ class Belief:
         """The prediction, the deviation of its error, and that of a new run's noise."""
         mean = self.predict(X)
         return mean, self.deviation(X, mean), self.noise(mean)
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether all runs gave the same value, and so show no trend."""
+        return bool(self.runs and not np.ptp(self.runs.y))
 
     def deviation(self, X: Array, mean: Array) -> Array:
         own = self.model.std(X, False) if isinstance(self.model, HasStd) else 0
@@ -95,7 +102,7 @@ class Belief:
         beyond = (mean - np.clip(mean, y.min(), y.max())) / self.reach
         excess = np.maximum(low - X, X - high) / np.where(high > low, high - low, np.inf)
         outside = np.ptp(y) * (np.maximum(excess - NEAR_THE_BOX, 0) ** 2).sum(axis=1)
-        variance = beyond**2 + outside**2
+        variance = beyond**2 + outside**2 + (FEW_RUNS * y.std() * FADING**self.freedom) ** 2
         if self.resampled:
             variance += (self.resampled(X[None])[0] ** 2).mean(axis=1)
         return np.sqrt(variance)

@@ -26,7 +26,7 @@ class Doubt:
         return Doubt(self.belief, self.X[rows], counts * edges[-1] / POINTS)
 
     def coherence(self, rng: Generator) -> float:
-        """√(wᵀ R w) / Σ w, for the errors' correlations R: the share of them that does not cancel."""
+        """√(wᵀ R w) / Σ w, for the errors' correlations R: the share that does not cancel."""
         if not (self.weights.any() and self.belief.is_known):
             return 1.0
         few = self.thinned(rng)

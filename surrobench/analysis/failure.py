@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import stdtrit
+from scipy.special import ndtr, stdtrit
 
 from surrobench.analysis.belief import Belief, Beliefs
 from surrobench.analysis.chances import chances, shifted_chances
 from surrobench.analysis.doubt import Doubt
-from surrobench.analysis.rare import RAREST, Proposal, descend
+from surrobench.analysis.rare import RAREST, Proposal, descend, directions
 from surrobench.arrays import Array
 from surrobench.inputs import Inputs
 from surrobench.inputs.limit import Limit
@@ -25,6 +25,7 @@ FEWEST_BLOCKS, FURTHER_BLOCKS, MOST_BLOCKS = 6, 3, 60
 FINE, COARSE = 0.02, 0.04  # sampling errors, as shares of the value; both within the usual 5%
 BESIDE_THE_MODEL = 0.15  # between those, the sampling error is this share of the model's
 NEAREST, THINNING = 600, 10  # the model's error is dear: it is found near a limit, and at 1 in 10
+DIRECTIONS = 256
 NEGLIGIBLE = 1e-10  # the least upper bound that is stated
 
 
@@ -45,6 +46,7 @@ class Estimate(NamedTuple):
 @dataclass(frozen=True)
 class Analysis:
     estimates: list[Estimate]  # for each limit, and then for any
+    modelled: list[Estimate]  # the same, were outputs that never varied taken to be constant
     X: Array  # a sample about the limits
     doubts: Array  # (limits, 2, points): each point's part in the reach down, and in that up
 
@@ -75,17 +77,19 @@ def analyse(beliefs: Beliefs, limits: Sequence[Limit], inputs: Inputs, seed: int
     rows, counts = _thinned([limit.margin(means[limit.output]) for limit in limits], rng)
     X, weights = X[rows], weights[rows] * counts / FEWEST_BLOCKS
     usual, best, worst = shifted_chances(beliefs, limits, X)
-    doubts = np.stack([usual - best, worst - usual], axis=1) * weights
-    doubts, sizes = doubts.clip(0), np.maximum(usual @ weights, TINY)
-    (down, up), together = doubts.sum(axis=2).T, _coherences(beliefs, limits, X, doubts, rng)
-    down, up = 1 - np.maximum(1 - down / sizes, 0) ** together[0], up * together[1]
+    doubts = np.stack([usual - best, worst - usual], axis=1).clip(0) * weights
+    rooms = np.maximum([usual @ weights, (1 - usual) @ weights], TINY)  # down to 0, and up to 1
+    left = np.clip(1 - doubts.sum(axis=2).T / rooms, 0, 1)
+    # As a power, so that an interval which reaches 0 or 1 still does.
+    down, up = 1 - left ** _coherences(beliefs, limits, X, doubts, rng)
 
     allowed = np.clip(BESIDE_THE_MODEL * down, FINE, COARSE)
     while sums.shape[1] < MOST_BLOCKS and _is_coarse(sums, allowed):
         sums = np.hstack([sums, block_sums(*sample(FURTHER_BLOCKS)[1:])])
-    floors, values = [_floor(beliefs[limit.output]) for limit in limits], sums.mean(axis=1)
-    found = map(_estimate, values, _error(sums), down * values, up, [*floors, np.max(floors)])
-    return Analysis(list(found), X, doubts[:-1])
+    modelled = list(map(_estimate, sums.mean(axis=1), _error(sums), down, up))
+    floors = [_floor(beliefs[limit.output], scores, rng) for limit in limits]
+    estimates = list(map(_floored, modelled, [*floors, np.max(floors)]))
+    return Analysis(estimates, modelled, X, doubts[:-1])
 
 
 def _proposal(
@@ -138,20 +142,30 @@ def _is_coarse(sums: Array, allowed: Array) -> bool:
     return bool(((_error(sums) > allowed * values) & (values > RAREST)).any())
 
 
-def _floor(belief: Belief) -> float:
-    """The least upper bound. Runs that are all alike show no trend, and leave the rule of three."""
-    if not (belief.runs and belief.is_known):
-        return np.nan
-    return NEGLIGIBLE if np.ptp(belief.runs.y) else min(3 / len(belief.runs), 1.0)
-
-
-def _estimate(value: float, error: float, down: float, up: float, floor: float) -> Estimate:
+def _estimate(value: float, error: float, down: float, up: float) -> Estimate:
+    """`down` and `up` are the model's error, as shares of the way to 0 and to 1."""
     value = min(value, 1)
     error = max(error, FINE * value * (1 - value))  # A few blocks may agree by luck.
-    low = max(value - np.hypot(max(down, 0), error), 0)
-    high = np.clip(value + np.hypot(max(up, 0), error), floor, 1)
+    low = max(value - np.hypot(down * value, error), 0)
+    high = float(np.clip(value + np.hypot(up * (1 - value), error), NEGLIGIBLE, 1))
+    return Estimate(high, 0.0, high) if value < RAREST else Estimate(float(value), float(low), high)
+
+
+def _floor(belief: Belief, scores: Scores, rng: Generator) -> float:
+    """The least that the high end may be. Runs that are all alike rule out only what they reach.
+
+    For n runs drawn from the distributions this is about 3 / n, the rule of three.
+    """
+    if not (belief.runs and belief.is_known):
+        return np.nan
+    if not belief.is_flat:
+        return 0.0
+    reaches = scores.of(belief.runs.X) @ directions(DIRECTIONS, scores.dim, rng).T
+    return float(ndtr(-np.quantile(reaches.max(axis=0), 0.05)))
+
+
+def _floored(estimate: Estimate, floor: float) -> Estimate:
     if np.isnan(floor):
-        return Estimate(float(max(value, NEGLIGIBLE)), np.nan, np.nan)
-    if value < RAREST:
-        return Estimate(float(high), 0.0, float(high))
-    return Estimate(float(value), float(low), float(high))
+        return Estimate(estimate.value, np.nan, np.nan)
+    high = max(estimate.high, floor)
+    return Estimate(high if estimate.is_bound else estimate.value, estimate.low, high)

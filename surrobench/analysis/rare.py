@@ -106,6 +106,10 @@ def normal_points(count: int, dim: int, rng: Generator) -> Array:
     return ndtri(np.clip(qmc.Sobol(dim, rng=rng).random(count), EDGE, 1 - EDGE))
 
 
+def directions(count: int, dim: int, rng: Generator) -> Array:
+    return _unit(rng.standard_normal((count, dim)))
+
+
 def _unit(vectors: Array) -> Array:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return vectors / np.where(lengths > 0, lengths, 1)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.random import Generator
 
+from surrobench.analysis.rare import directions
 from surrobench.arrays import Array
 from surrobench.inputs import Inputs
 from surrobench.inputs.scores import Scores
@@ -47,21 +48,16 @@ def probes(
         if len(found) == count:
             break
         scores, rng = Scores(inputs), np.random.default_rng(record.seed)
-        directions = _on_sphere(DIRECTIONS, scores.dim, rng)
-        Z = max(1, np.sqrt(scores.dim / 2)) * _on_sphere(CANDIDATES, scores.dim, rng)
+        ways = directions(DIRECTIONS, scores.dim, rng)
+        Z = max(1, np.sqrt(scores.dim / 2)) * directions(CANDIDATES, scores.dim, rng)
         X, seen = scores.points(radius * np.clip(Z, -1, 1)), np.vstack([record.runs.X, found])
         covers, covered = (
-            scores.of(points) @ directions.T >= FAR_ENOUGH * radius
+            scores.of(points) @ ways.T >= FAR_ENOUGH * radius
             for points in (X, seen[scores.holds(seen)])
         )
         covers &= (is_safe(X) & (record.worth(X) > 0))[:, None]
-        covers &= is_safe(scores.points(radius * directions)) & ~covered.any(axis=0)
+        covers &= is_safe(scores.points(radius * ways)) & ~covered.any(axis=0)
         while len(found) < count and (gains := covers.mean(axis=1)).max() >= LEAST_GAIN:
             found = np.vstack([found, X[gains.argmax()]])
             covers &= ~covers[gains.argmax()]
     return found
-
-
-def _on_sphere(count: int, dim: int, rng: Generator) -> Array:
-    Z = rng.standard_normal((count, dim))
-    return Z / np.linalg.norm(Z, axis=1, keepdims=True)

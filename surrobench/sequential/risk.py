@@ -55,6 +55,8 @@ class Risks:
     def probes(self, record: Record, count: int) -> Array:
         """Out to where a plane would cut off the tolerance's share of the probability."""
         slight = [self.question.tolerance * x.estimates[-1].value for x in self.analyses]
+        if any(belief.is_flat for belief in self.beliefs.values()):  # Only probes lower its bound.
+            slight = [0.0] * len(slight)
         radii = -ndtri(np.clip(slight, SAFE_ENOUGH, 0.05))
         return probes(
             [*zip(self.question.concepts, radii, strict=True)], record, count, self._is_safe
@@ -110,7 +112,7 @@ def settling_runs(
 
 def _width(analysis: Analysis) -> float:
     """The furthest that an interval reaches from its value, over the value for any limit."""
-    whole = analysis.estimates[-1]
+    whole = analysis.modelled[-1]
     if whole.high <= SAFE_ENOUGH:
         return 0.0
-    return max(max(x.high - x.value, x.value - x.low) for x in analysis.estimates) / whole.value
+    return max(max(x.high - x.value, x.value - x.low) for x in analysis.modelled) / whole.value

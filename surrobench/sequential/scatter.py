@@ -75,7 +75,7 @@ class Spreads:
 def _spread(belief: Belief, X: Array) -> Spread:
     mean, deviation, noise = belief(X)
     errors, size = belief.reach * deviation, np.hypot(mean.std(), rms(noise))
-    relative = errors / size if size else np.ones(len(X))
+    relative = errors / (size or np.inf)
     ranks = mean.argsort().argsort() / len(X)
     parts = np.array([ranks < TAIL, ranks >= 0, ranks >= 1 - TAIL])
     shares = parts / parts.sum(axis=1, keepdims=True)

@@ -116,8 +116,10 @@ def test_none_seen_is_an_upper_bound():
     inputs = inputs_of("0:1")
     never = estimates(known(first, inputs), "y<=5", inputs)[0]
     assert never.is_bound and 0 < never.high < 1e-8
-    flat = fitted(points_of(inputs, "lhs", 30, 0), np.ones(30), inputs)
-    assert estimates(flat, "y<=5", inputs)[0] == (0.1, 0, 0.1)
+    inputs = normals(3)
+    flat = fitted(points_of(inputs, "random", 30, 0), np.ones(30), inputs)
+    found = estimates(flat, "y<=5", inputs)[0]
+    assert found.is_bound and 0.5 / 30 < found.high < 6 / 30
 
 
 def test_failures_beyond_the_runs_are_in_doubt_until_the_named_runs_are_made():
@@ -138,7 +140,7 @@ def test_a_distribution_outside_the_runs_says_nothing():
     assert found.low < 0.01 and found.high > 0.9
 
 
-@pytest.mark.parametrize("model", ["rf", "linear"])
+@pytest.mark.parametrize("model", [pytest.param("rf", marks=pytest.mark.slow), "linear"])
 def test_a_poor_model_without_a_covariance_still_covers(model):
     inputs = inputs_of("0:1", "0:1")
     X = points_of(inputs, "lhs", 40, 0)

@@ -57,14 +57,16 @@ def test_it_settles_a_rare_failure():
     assert [step.runs for step in loop.history] == list(range(6, len(loop.runs) + 1, 3))
 
 
-@pytest.mark.slow
 def test_a_perfect_fit_does_not_stop_it_before_it_has_looked_elsewhere():
     def hidden(X):
         return np.maximum(X[:, 0], -4 * X[:, 1] - 9)
 
-    loop = driven(Loop(risk("y<=3"), 30, batch=2, seed=1), hidden)
-    assert any(step.high < 1.2 * ndtr(-3) for step in loop.history)
-    assert loop.history[-1].value > 1.5 * ndtr(-3)  # The truth is 2 Φ(−3).
+    X = np.random.default_rng(0).uniform([-4, -1], [4.5, 4], (40, 2))
+    X = np.vstack([X, [[3.5, -3]]])  # The runs' box holds a region of failure that none has met.
+    loop = Loop(risk("y<=3"), 60)
+    loop.tell(Runs.of(PLANE, X, {"y": hidden(X)}))
+    assert loop.history[-1].high < 1.05 * ndtr(-3) and not loop.is_settled
+    assert hidden(loop.ask())[0] > 3
 
 
 @pytest.mark.slow
@@ -134,3 +136,8 @@ def test_without_limits_it_settles_the_mean():
 def test_a_model_without_a_covariance_is_refused():
     with pytest.raises(InputError, match="covariance"):
         driven(Loop(risk("y<=3"), 9, fit=fit_of("rf")), total)
+
+
+def test_an_output_that_never_varies_is_probed_and_left_at_a_bound():
+    loop = driven(Loop(risk("y<=3"), 30, batch=4), lambda X: np.zeros(len(X)))
+    assert loop.is_settled and loop.history[0].high > 0.01 and 0 < loop.history[-1].high < 1e-6
