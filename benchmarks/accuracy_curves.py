@@ -1,5 +1,6 @@
 """Curves, against principal components with libKriging: python -m benchmarks.accuracy_curves"""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -74,6 +75,7 @@ def rows(names: Sequence[str]) -> Iterator[Row]:
 
 
 def report() -> None:
+    logging.getLogger("surrobench").setLevel(logging.ERROR)
     with threadpool_limits(1):
         for title, names in GROUPS.items():
             print_table([title, "Components with libKriging", "Coverage"], rows(names))

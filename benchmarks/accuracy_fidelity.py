@@ -1,5 +1,6 @@
 """Coarse and fine runs, against SMT's MFK: python -m benchmarks.accuracy_fidelity"""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -44,19 +45,17 @@ def formulas(pairs: Mapping) -> Iterator[tuple[str, list[Problem]]]:
 
 
 def goku() -> Iterator[tuple[str, list[Problem]]]:
-    """Nested, as the table is. The test points have no coarse run."""
+    """Nested, as the table is, and split once for each output. Test points have no coarse run."""
     if found := published("goku_fidelity"):
         X, outputs = found
-        for name in (name.removesuffix("_fine") for name in outputs.filter(like="_fine")):
+        for seed, name in enumerate(x.removesuffix("_fine") for x in outputs.filter(like="_fine")):
             cheap, dear = outputs[[f"{name}_coarse", f"{name}_fine"]].to_numpy().T
-            problems = []
-            for rng in map(np.random.default_rng, SEEDS):
-                fine, test = np.split(rng.permutation(np.flatnonzero(dear == dear)), [REAL_FINE])
-                others = rng.permutation(np.flatnonzero(np.isnan(dear)))
-                coarse = np.r_[others[: REAL_COARSE - REAL_FINE], fine]
-                parts = X[coarse], cheap[coarse], X[fine], dear[fine], X[test], dear[test]
-                problems.append(Problem(*parts))
-            yield f"goku_fidelity, {name}", problems
+            rng = np.random.default_rng(seed)
+            fine, test = np.split(rng.permutation(np.flatnonzero(~np.isnan(dear))), [REAL_FINE])
+            others = rng.permutation(np.flatnonzero(np.isnan(dear)))
+            coarse = np.r_[others[: REAL_COARSE - REAL_FINE], fine]
+            problem = Problem(X[coarse], cheap[coarse], X[fine], dear[fine], X[test], dear[test])
+            yield f"goku_fidelity, {name}", [problem]
 
 
 def mfk(*arrays: Array) -> float:
@@ -105,6 +104,7 @@ def report_harm() -> None:
 
 
 def report() -> None:
+    logging.getLogger("surrobench").setLevel(logging.ERROR)
     with threadpool_limits(1):
         print_table(["Pairs", *HEADS], rows(formulas(PAIRS)))
         print_table(["A further pair", *HEADS], rows(formulas(FURTHER)))

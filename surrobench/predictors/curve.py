@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surrobench.arrays import Array
+from surrobench.errors import InputError
 from surrobench.predictors.surface import Predictor
 
 
@@ -41,6 +42,9 @@ class Curve:
                 variance += np.outer(deviation, self.basis[k]) ** 2
         slope = self._restore(self.mean + columns[:, d:] @ self.basis)[1]
         return self.widening * slope * np.sqrt(variance)
+
+    def covariance(self, A: Array, B: Array) -> Array:
+        raise InputError("a model of a curve has a std, but no covariance")
 
     def extended(self, known: Array, inputs: int | None = None) -> Array:
         """The inputs and all scores, from the inputs and perhaps the first scores."""

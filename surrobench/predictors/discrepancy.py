@@ -1,11 +1,11 @@
 """A coarse simulator's predictor, and a Gaussian process for how the fine one differs from it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from surrobench.arrays import Array, batches
+from surrobench.predictors.fusion import Part
 from surrobench.predictors.scaling import Scaling
 
 
@@ -13,7 +13,7 @@ from surrobench.predictors.scaling import Scaling
 class Traits:
     """Of a point: c, the coarse prediction, standardised; g, its changes over `steps`; and u."""
 
-    coarse: Any  # a predictor of numbers
+    coarse: Part  # of numbers
     scaling: Scaling
     steps: Array  # (slopes, inputs)
     slope_unit: float

@@ -1,13 +1,21 @@
 """Predictors of fine runs that draw on coarse ones. Their parts give numbers, or curves."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
 from surrobench.arrays import Array
 
-Part = Any  # a Predictor, a Curve, or one of these; only a Curve has no covariance
+
+class Part(Protocol):
+    """A Predictor, a Curve, or one of these."""
+
+    def predict(self, X: Array) -> Array: ...
+
+    def std(self, X: Array, noise: bool = True) -> Array: ...
+
+    def covariance(self, A: Array, B: Array) -> Array: ...
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ from surrobench.wording import counted, listed
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    frame: pd.DataFrame  # as read and joined
+    frame: pd.DataFrame  # as read and joined; a row a run, without its curves
     runs: Runs  # the rows that gave any target
     test: Runs | None
     uncertain: dict[str, Variable | None]
@@ -99,18 +99,17 @@ def load_dataset(spec: DatasetSpec, frames: Mapping[str, pd.DataFrame] | None = 
     runs, test = Runs(inputs, columns.X, outputs, groups, alive), None
     coarse: tuple[Runs, ...] = ()
     attempts = attempts_in(frame, runs, code_numbers(spec.failed))
-    dependent = dependent_inputs(
-        runs[np.sort(np.unique(runs.X, axis=0, return_index=True)[1])] if fidelity else runs
-    )
     if fidelity:
         runs, coarse, counts = split_levels(runs, fidelity)
         attempts = attempts[fidelity.is_fine[attempts.rows]]
         twins = [*relate_rows(runs.X, None)[1], counts]
+    of_all_levels = replace(runs, coarse=coarse)
+    dependent = dependent_inputs(of_all_levels)
     for name in spec.targets:
         _check_enough(frame, name, runs.only(name).groups.max() + 1, "distinct run or group")
     if spec.test:
         tested = take_curves(read(spec.test), as_typed, curves.axes)
-        test, test_failures = _test_runs(tested.frame, runs, spec.failed, fidelity)
+        test, test_failures = _test_runs(tested.frame, of_all_levels, spec.failed, fidelity)
         test, failures = tested.put_in(test), failures + test_failures
     named = (
         wild_runs(frame.iloc[runs.rows], curves.called(name), runs.X, y, columns.categorical)
@@ -229,8 +228,8 @@ def _test_runs(
     for name, y in test.outputs.items():
         if not np.isfinite(y).any():
             raise InputError(f"{table.attrs['source']}: {name!r} has no value in any row")
-    labels = labels_of(np.vstack([training.X, X]))
-    if seen := np.isin(labels[len(training) :], labels[: len(training)]).sum():
+    labels = labels_of(np.vstack([X, training.all_X]))
+    if seen := np.isin(labels[: len(X)], labels[len(X) :]).sum():
         failures.append(
             f"The test table repeats training runs in {counted(seen, 'row')}, which flatters "
             "every model."

@@ -71,7 +71,7 @@ def split_levels(runs: Runs, fidelity: Fidelity) -> tuple[Runs, tuple[Runs, ...]
     cheaper = listed(f"{len(own):,} with {column}={name}" for name, own in by_level.items())
     sentence = (
         f"Errors and answers are for {column}={fidelity.fine}, of which there are "
-        f"{counted(len(fine), 'run')}; cheaper runs help: {cheaper}."
+        f"{counted(len(fine), 'run')}; the cheaper runs are {cheaper}."
     )
     return fine, tuple(by_level.values()), sentence
 

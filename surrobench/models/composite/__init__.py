@@ -53,10 +53,7 @@ class Composite(Surrogate):
 
 
 class UncertainComposite(Composite, WithUncertainty):
-    def covariance(self, A: Any, B: Any) -> Array:
-        if self.axis_:
-            raise InputError("a model of a curve has a std, but no covariance")
-        return super().covariance(A, B)
+    pass
 
 
 def composite_of(base: Surrogate, runs: Runs) -> Composite:

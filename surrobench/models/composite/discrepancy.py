@@ -11,10 +11,7 @@ from surrobench.predictors.scaling import learn_scaling
 from surrobench.runs import Runs
 from surrobench.validation.labels import some_rows
 
-MOST_RUNS, MOST_COLUMNS = (
-    60,
-    30,
-)  # With more, the sampling is slow, and a search has enough to go on.
+MOST_RUNS, MOST_COLUMNS = 60, 30  # With more, the sampling is slow.
 DRAWS, ROUNDS = 24, 80  # chains, each of which leaves one draw; and their steps
 SLOPES = 4  # Each costs one more prediction of the coarse model.
 STEP = 0.03  # of an input's range
@@ -22,6 +19,7 @@ PROBED_ROWS = 200
 # Normal priors, as (mean, deviation), of logarithms. Only the variances' ratios matter.
 RESCALING, TERM, NOISE = (2.0, 4.0), (0.0, 2.5), (-7.0, 3.0)
 ALL_RATES, EACH_RATE = (0.0, 0.7), (0.0, 0.6)
+EVEN_SHARE = 0.5  # of relevance, which all inputs get alike
 STRIDES = (0.1, 0.3, 0.7)  # of a step, in prior deviations; the posterior may be narrow or wide
 JITTER = 1e-11  # of the diagonal, so that rounding cannot spoil a factorisation
 
@@ -43,12 +41,9 @@ def fit_discrepancy(coarse: Part, coarse_X: Array, runs: Runs) -> Part | None:
     unit = rms(sizes) * np.sqrt(d) or 1.0
     traits = Traits(coarse.predictor, scaling, steps[np.argsort(-sizes)[:SLOPES]], unit)
     P, z = traits(runs.X), scaling.standardise(runs.y)
-    # An input that moves the coarse output is likelier to move the discrepancy too.
-    posterior = _Posterior(P, z - P[:, 0], np.sqrt((sizes / unit) ** 2 + 0.5 / d))
-    record, error = posterior.record(traits)
-    blind = _Posterior(
-        P * (np.arange(-P.shape[1], 0) >= -d), z - z.mean(), np.full(d, np.sqrt(1.5 / d))
-    )
+    record, error = _Posterior(P, z - P[:, 0], (sizes / unit) ** 2).record(traits)
+    inputs_alone = np.c_[0 * P[:, :-d], P[:, -d:]]
+    blind = _Posterior(inputs_alone, z - z.mean(), np.full(d, 1 / d))
     if blind.record(traits)[1] < error:
         return Part(record, np.inf)
     return Part(record, float(np.hypot(scaling.y_scale * error, coarse.error)))
@@ -57,11 +52,11 @@ def fit_discrepancy(coarse: Part, coarse_X: Array, runs: Runs) -> Part | None:
 class _Posterior:
     """A draw is a row of standard normals, which the priors turn into parameters."""
 
-    def __init__(self, P: Array, z: Array, relevance: Array) -> None:
-        self.P, self.z, self.relevance = P, z, relevance
-        self.priors = np.array(
-            [RESCALING, *[TERM] * 5, NOISE, ALL_RATES, *[EACH_RATE] * len(relevance)]
-        ).T
+    def __init__(self, P: Array, z: Array, shares: Array) -> None:
+        """Inputs with large `shares` in the coarse output are likelier to move the discrepancy."""
+        self.P, self.z, self.relevance = P, z, np.sqrt(shares + EVEN_SHARE / len(shares))
+        priors = [RESCALING, *[TERM] * 5, NOISE, ALL_RATES, *[EACH_RATE] * len(shares)]
+        self.priors = np.transpose(priors)
 
     def draws(self) -> Array:
         """By Metropolis steps of Crank and Nicolson's kind, under which the prior cancels."""
@@ -102,11 +97,8 @@ class _Posterior:
 
     def _conditioned(self, draws: Array) -> tuple[Array, Array, Array, Array]:
         values = np.exp(self.priors[0] + self.priors[1] * draws)
-        variances, noise, rates = (
-            values[:, :6],
-            values[:, 6],
-            values[:, 7:8] * values[:, 8:] * self.relevance,
-        )
+        variances, noise = values[:, :6], values[:, 6]
+        rates = values[:, 7:8] * values[:, 8:] * self.relevance
         C = kernels(variances, rates, self.P, self.P)
         C += np.eye(len(self.z)) * (noise[:, None, None] + JITTER * C)
         return variances, rates, noise, np.linalg.cholesky(C)
@@ -115,9 +107,8 @@ class _Posterior:
         """With the common scale of all variances integrated out."""
         root = self._conditioned(draws)[3]
         squares = _squares(np.linalg.solve(root, self.z))
-        return np.asarray(
-            -len(self.z) / 2 * np.log(squares) - np.log(root.diagonal(axis1=1, axis2=2)).sum(axis=1)
-        )
+        log_root = np.log(root.diagonal(axis1=1, axis2=2)).sum(axis=1)
+        return np.asarray(-len(self.z) / 2 * np.log(squares) - log_root)
 
 
 def _squares(white: Array) -> Array:

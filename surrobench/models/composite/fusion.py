@@ -8,7 +8,7 @@ import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.limits import FEWEST_ROWS
-from surrobench.metrics import rms
+from surrobench.metrics import rms, spread
 from surrobench.models.composite.discrepancy import PROBED_ROWS, fit_discrepancy
 from surrobench.models.composite.parts import Learn, Learner, Part
 from surrobench.predictors.fusion import AtFineLevel, Blend, Corrected, at_level
@@ -17,6 +17,7 @@ from surrobench.validation.twins import on_unit_cube
 
 SHARPNESS = 4  # Shares go as the error to minus this power,
 LEAST_SHARE = 0.1  # and a part with less is dropped.
+NO_SKILL = 0.8  # the NRMSE of a level whose model tells too little even of its own runs
 MARGIN = 1.5  # the factor by which a few fine runs' errors must fall, if it is not to be chance
 
 
@@ -35,7 +36,8 @@ class Fusion:
         below: list[Level] = []
         for own in (own for own in runs.coarse if len(own) >= FEWEST_ROWS):
             part = self._helped(own, None, below) if below else self.learn(own.X, own.y, None)
-            below.append(Level(own, _without_noise(part, own.X[:PROBED_ROWS])))
+            if part.error < NO_SKILL * spread(own.y):
+                below.append(Level(own, _without_noise(part, own.X[:PROBED_ROWS])))
         return self._helped(runs, families, below)
 
     def _helped(self, runs: Runs, families: Array | None, below: list[Level]) -> Part:

@@ -39,11 +39,12 @@ class Scores:
         self.kept.append(part)
 
     def fit(self, rows: Array, y: Array) -> Part:
-        """Where the error would take folds it is left too low, for the bands' widening to mend."""
         X, families = self.X[rows], None if self.families is None else self.families[rows]
         model = self.learner.fitted(X, y, families)
-        has_shortcut = isinstance(model, HasLeaveOneOut)
-        error = rms(model.leave_one_out() if has_shortcut else y - model.predict(X))  # type: ignore[attr-defined]
+        if isinstance(model, HasLeaveOneOut):
+            error = rms(model.leave_one_out())
+        else:  # Folds would take too long, so this is too low; the bands are widened later.
+            error = rms(y - model.predict(X))
         if isinstance(model, HasStd) or model.constant_:
             return Part(model.predictor_, error)
         return Part(replace(model.predictor_, scatter=(error / model.scaling_.y_scale) ** 2), error)

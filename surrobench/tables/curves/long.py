@@ -30,23 +30,26 @@ def long_traces(
         for row in np.flatnonzero(np.isfinite(y) & ~np.isfinite(steps))[:1]:
             raise InputError(f"{place_of(frame, row, along)} is empty, but {name} has a value")
     others = frame.drop(columns=[along, *names])
-    run_of = _runs(others, list(frame), spec, steps)
+    targets, ignored = (_among(others, expanded(x, frame, ())) for x in (spec.targets, spec.ignore))
+    run_of = _runs(others, targets | ignored, spec, steps)
     members = [*pd.Series(run_of).groupby(run_of).indices.values()]
     traced = {}
     for name, y in values.items():
         traced[name] = Traces(along, [_trace(frame, name, along, steps, y, own) for own in members])
     grouped = others.groupby(run_of)
     runs = grouped.first().reset_index(drop=True)
-    for name in runs.columns[grouped.nunique().max() > 1].intersection(spec.targets):
+    for name in runs.columns[grouped.nunique().max() > 1].intersection(list(targets)):
         raise InputError(f"{name!r} varies within a run, so give it to --curve")
     record_origin(runs, source_of(frame), lines_of(frame)[[own[0] for own in members]])
     return runs, traced
 
 
-def _runs(others: pd.DataFrame, columns: list[str], spec: DatasetSpec, steps: Array) -> Array:
+def _among(frame: pd.DataFrame, typed: list[str]) -> set[str]:
+    return {column_in(frame, name) for name in typed if folded(name) in map(folded, frame)}
+
+
+def _runs(others: pd.DataFrame, unused: set[str], spec: DatasetSpec, steps: Array) -> Array:
     """Each row's run, from 0. Its rows are equal in all that may be an input, or a run's name."""
-    unused = {folded(x) for x in expanded([*spec.ignore, *spec.targets], columns, ())}
-    unused = {name for name in others if folded(name) in unused}
     keys = [name for name in others if name not in unused]
     if spec.inputs:
         keys = [
