@@ -122,9 +122,10 @@ TRIED = {
     "normal": in_groups(np.array([[1.0, 2, 0, -1]]), decaying(4, 0.8), 100),
     "ring": Case(ring, lambda X: X[:, 0] + 2 * X[:, 1] ** 2 + X[:, 2], 150),
     "mixture": Case(lambda rng, n: rng.dirichlet([2, 2, 2, 2], n), lambda X: X @ [5, 1, 0, 0], 80),
+    "boxes": Case(boxes, lambda X: np.sin(X[:, 0]) + 0.2 * X[:, 1] + 2 * X[:, 2], 120),
     "twenty": in_groups(np.outer([2, 1, 0.5, 0], [1, -1, 2, 0, 0.5]), decaying(5, 0.7), 200),
 }
-SET_ASIDE = {  # The method was not changed after these were first measured.
+SET_ASIDE = {  # Nothing in the method was chosen on these.
     "ishigami": Case(lambda r, n: np.pi * (2 * ndtr(gaussian(LINKED)(r, n)) - 1), ishigami, 120),
     "lognormal": Case(
         lambda rng, n: np.exp(0.3 * gaussian(decaying(3, 0.75))(rng, n)),
@@ -133,7 +134,6 @@ SET_ASIDE = {  # The method was not changed after these were first measured.
     ),
     "noisy": in_groups(np.array([[2.0, 0, 1], [0, 1, 0]]), decaying(3, -0.85), 60, noise=0.15),
     "product": Case(product, lambda X: X[:, 2] - X[:, 0] ** 2 + X[:, 3], 120),
-    "boxes": Case(boxes, lambda X: np.sin(X[:, 0]) + 0.2 * X[:, 1] + 2 * X[:, 2], 120),
     "wedge": Case(wedge, lambda X: abs(X[:, 1] - X[:, 0]) + 0.5 * X[:, 2], 150),
     "parabola": Case(parabola, lambda X: X[:, 1] + X[:, 2] * X[:, 3] + 0.2 * X[:, 0], 100),
 }

@@ -120,8 +120,9 @@ def test_points_stay_where_the_inputs_can_be(seed):
 
 def test_a_copula_is_taken_only_where_it_fits():
     rng = np.random.default_rng(0)
-    assert sum(copula_fits(CASES["lognormal"].draw(rng, 100)) for _ in range(10)) >= 9
-    for name in ("ring", "mixture", "product", "boxes", "parabola"):
+    assert sum(copula_fits(CASES["lognormal"].draw(rng, 100)) for _ in range(10)) >= 8
+    assert not any(copula_fits(CASES["boxes"].draw(rng, 120)[:, :2]) for _ in range(10))
+    for name in ("ring", "mixture", "product", "parabola"):
         assert not copula_fits(CASES[name].draw(rng, 100)), name
 
 

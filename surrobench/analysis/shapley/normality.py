@@ -46,20 +46,30 @@ def copula_fits(X: Array) -> bool:
     if len(X) < ROWS_PER_COLUMN * X.shape[1] or _least_variance(Z) < LEAST_VARIANCE:
         return False
     root = np.linalg.cholesky(Z.T @ Z / len(Z))
-    trials = np.array([_oddness(rng.standard_normal(Z.shape) @ root.T) for _ in range(TRIALS)])
-    is_usual = _oddness(X) < trials.mean(axis=0) + DEVIATIONS * trials.std(axis=0)
+    values = np.sort(standardised(X), axis=0)
+
+    def drawn() -> Array:
+        """The columns' own values, paired as the copula has it."""
+        order = (rng.standard_normal(Z.shape) @ root.T).argsort(axis=0).argsort(axis=0)
+        return np.take_along_axis(values, order, axis=0)
+
+    new = np.vstack([drawn() for _ in range(1 + MOST_ROWS // 2 // len(X))])
+    trials = np.array([_oddness(drawn(), new) for _ in range(TRIALS)])
+    is_usual = _oddness(standardised(X), new) < trials.mean(axis=0) + DEVIATIONS * trials.std(
+        axis=0
+    )
     return bool(is_usual.all() and _least_variance(standardised(X)) > _least_variance(Z) / 10)
 
 
-def _oddness(X: Array) -> Array:
-    """How far the whitened scores are from independent: curved, ring-like, or in clumps."""
+def _oddness(X: Array, new: Array) -> Array:
+    """How curved, ring-like and clumped the whitened scores are, and how far `new` lies from X."""
     Z = normal_scores(X)
     variances, directions = np.linalg.eigh(Z.T @ Z / len(Z))
     W = Z @ (directions / np.sqrt(np.maximum(variances, LEAST_VARIANCE))) @ directions.T
     curved = max(abs(standardised(W * column[:, None]).T @ W).max() for column in W.T) / len(W)
     ringed = abs(np.tril(np.corrcoef(abs(W).T), -1)).max()
     clumped = -np.log(KDTree(W).query(W, k=[3])[0] + LEAST_VARIANCE).mean()
-    return np.array([curved, ringed, clumped])
+    return np.array([curved, ringed, clumped, np.mean(KDTree(X).query(new)[0] ** 2)])
 
 
 def _least_variance(Z: Array) -> float:
