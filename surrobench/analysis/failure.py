@@ -12,7 +12,7 @@ from scipy.special import ndtr, stdtrit
 from surrobench.analysis.belief import Belief, Beliefs
 from surrobench.analysis.chances import chances, shifted_chances
 from surrobench.analysis.doubt import Doubt
-from surrobench.analysis.rare import RAREST, Proposal, descend, directions
+from surrobench.analysis.rare import MOVES, RAREST, Proposal, descend, directions
 from surrobench.arrays import Array
 from surrobench.inputs import Inputs
 from surrobench.inputs.limit import Limit
@@ -56,6 +56,12 @@ def failure_probabilities(
 ) -> list[Estimate]:
     """One for each limit, and then one for any of them."""
     return analyse(beliefs, limits, inputs, seed).estimates
+
+
+def most_calls(limits: int) -> int:
+    """An upper bound on the points at which one output is predicted, for so many limits."""
+    levels = int(np.ceil(-np.log2(RAREST)))  # each at least halves the probability
+    return limits * (LIKELY[0] + POSSIBLE[0]) * (1 + MOVES * levels) + BLOCK * MOST_BLOCKS
 
 
 def analyse(beliefs: Beliefs, limits: Sequence[Limit], inputs: Inputs, seed: int = 0) -> Analysis:

@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from surrobench.errors import unknown
-from surrobench.limits import MOST_INPUTS, MOST_ROWS
+from surrobench.limits import FEWEST_ROWS, MOST_INPUTS, MOST_ROWS
 
 Item = TypeVar("Item")
 
@@ -152,6 +152,7 @@ class FunctionSpec(Section):
     response: Response | None = None
     inputs: Annotated[dict[Name, Spec], Field(max_length=MOST_INPUTS)] = {}
     correlations: list[tuple[Name, Name, Number]] = []
+    limits: Many[Name] = []
     formula: Name | None = None
     python: Name | None = None
     command: Annotated[Many[str], Field(min_length=1)] | None = None
@@ -269,6 +270,15 @@ class SensitivitySettings(Section):
     assume_independent: bool = False
 
 
+class LoopSettings(Section):
+    runs: Annotated[Whole, Field(ge=FEWEST_ROWS, le=MOST_ROWS)] = 100
+    batch: Annotated[Whole, Field(ge=1, le=MOST_ROWS)] = 1
+
+
+class ReliabilitySettings(LoopSettings):
+    tolerance: Annotated[Positive, Field(lt=1)] = 0.05
+
+
 class VerdictSettings(Section):
     good_enough: Positive = 0.3
 
@@ -277,6 +287,7 @@ class Studies(Section):
     accuracy: AccuracySettings = Field(default_factory=AccuracySettings)
     span: SpanSettings | None = None
     sensitivity: SensitivitySettings | None = None
+    reliability: ReliabilitySettings | None = None
     verdict: VerdictSettings | None = None
 
 

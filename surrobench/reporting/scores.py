@@ -1,6 +1,6 @@
-"""The NRMSE, rank and span tables, as text that the page and LaTeX both set."""
+"""The tables of errors, ranks, spans and runs, as text that the page and LaTeX both set."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import pandas as pd
@@ -44,7 +44,29 @@ def scores_of(tables: Tables) -> list[Score]:
         sheets = _sheets(tables, rows[known], "span_rmse", number, "RMSE of the spans; ")
         sheets += _sheets(tables, rows[~known], "span_mean", number, "mean span; ")
         scores.append(Score("span", "Span", sheets))
+    if "reliability" in tables and len(tables["reliability"]):
+        scores.append(Score("reliability", "Runs to a failure probability", [*_runs(tables)]))
     return scores
+
+
+def _runs(tables: Tables) -> Iterator[Sheet]:
+    rows = tables["reliability"]
+    is_best = rows["rank"] == rows.groupby("problem")["rank"].transform("min")
+    rows, is_known = rows.assign(best=is_best, failed=rows["failed"] > 0), rows["truth"].notna()
+    to_stop = rows["runs_made"].where(2 * rows["settled"] > rows["replicas"])
+    for what, cells in {
+        "median, until it stays within the tolerance": rows.assign(value=rows["runs_needed"])[
+            is_known
+        ],
+        "median, until the loop stops by itself": rows.assign(
+            value=to_stop, best=is_best & ~is_known
+        ),
+    }.items():
+        if len(cells):
+            sheet = _sheet(tables, what, cells, lambda runs: f"{runs:g}")
+            yield sheet._replace(
+                rows={m: r for m, r in sheet.rows.items() if m in {*cells["model"]}}
+            )
 
 
 def _sheets(

@@ -9,7 +9,7 @@ from surrobench.models.recipe import Recipe
 from surrobench.runner.engine import warm_up
 from surrobench.simulators.lookup import NotRunYet
 from surrobench.store.cache import Cache
-from surrobench.studies import MEASURED, Record, measuring, studies_of, with_truth
+from surrobench.studies import MEASURED, Record, measuring, studies_of, with_loop, with_truth
 from surrobench.studies.fit import Fit
 from surrobench.studies.problem import Place, Problem
 from surrobench.studies.samples import Drawn, runs_of
@@ -50,6 +50,17 @@ def warm_up_cell(config: Config, recipe: Recipe, *_: Any) -> None:
     for name in MEASURED.intersection(studies_of(config)):
         measuring(name)
     warm_up(config, recipe)
+
+
+def run_loop(
+    config: Config, recipe: Recipe, cache: Cache, problem: Problem, name: str, replica: int
+) -> Record:
+    from surrobench.studies.looping import Player
+
+    try:
+        return with_loop(name).loop(Player(config, recipe, cache, problem, replica))
+    except NotRunYet as wanted:
+        return {WANTED: {"points": wanted.points}}
 
 
 def run_truth(config: Config, problem: Problem, name: str, training: Drawn) -> Record:

@@ -14,9 +14,10 @@ from surrobench.errors import InputError, unknown
 from surrobench.execution.versions import code_key
 from surrobench.models.recipe import Recipe
 from surrobench.runner.failures import failures_for_page
+from surrobench.runner.loops import can_choose, check_loops
 from surrobench.runner.resolve import problems_of, recipes_of
 from surrobench.seeds import key_of
-from surrobench.studies import WITH_TRUTH, studies_of
+from surrobench.studies import LOOPING, WITH_TRUTH, loop_of, studies_of
 from surrobench.studies.problem import Place, Problem
 from surrobench.studies.results import Row
 from surrobench.studies.samples import Sample
@@ -122,6 +123,7 @@ def make_plan(config: Config, origin: Origin) -> Plan:
     check_size(len(config.functions))
     problems, datasets = problems_of(config, origin)
     check_size(len(problems) - targets)
+    check_loops(config, origin, problems, recipes)
     unused = sorted(config.model_fields_set & FOR_FUNCTIONS)
     if unused and not config.functions:
         log.warning("These settings concern functions, not datasets: %s.", ", ".join(unused))
@@ -198,6 +200,7 @@ def _keys(
 ) -> tuple[str, dict[str, tuple[str, bool]]]:
     """Labels are left out, so that equal work is done once."""
     studies = config.studies.model_dump(exclude={"verdict": {"good_enough"}})
+    loops = {name: asked for name in LOOPING if (asked := studies.pop(name))}
     varied = [(problem.inputs.index(name), v and v.key) for name, v in problem.uncertain.items()]
     uncertain, (sampling, n, noise, _) = varied if config.studies.span else None, place
     common = [code_key(), config.seed, problem.key, config.test_sampling]
@@ -214,4 +217,8 @@ def _keys(
                     key_of(common, name, own, per_design and [sampling, n]),
                     per_design,
                 )
+    for name, asked in loops.items() if problem.goal and can_choose(recipe) else ():
+        truth_keys[loop_of(name)] = key_of(common, name, problem.goal, recipe.key, asked), True
+        if problem.knows_truth:
+            truth_keys[name] = key_of(common, name, problem.goal), False
     return record_key, truth_keys

@@ -1,5 +1,6 @@
 """From a config's names to the problems and models that they stand for."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from surrobench.config.schema import Config, FunctionSpec, ModelSpec
 from surrobench.errors import InputError, unknown
 from surrobench.functions import NAMES, SUITES, get_function
 from surrobench.inputs import Inputs
+from surrobench.inputs.limit import parse_limits
 from surrobench.inputs.notation import assignments, parse
 from surrobench.models import MODELS
 from surrobench.models.recipe import Recipe, recipe_for
@@ -82,6 +84,18 @@ def _check_studies(config: Config, problem: Problem) -> None:
 
 
 def simulators_of(spec: FunctionSpec, config: Config, folder: Path) -> Iterator[Simulator]:
+    for simulator in _simulators(spec, config, folder):
+        limits = simulator.limits
+        if spec.limits:
+            limits = parse_limits(spec.limits, spec.outputs or {spec.name, simulator.name})
+        if not spec.outputs:  # The one output goes by the label.
+            limits = tuple(replace(limit, output=simulator.name) for limit in limits)
+        if spec.limits or spec.correlations:
+            simulator = replace(simulator, failure_probability=math.nan)
+        yield replace(simulator, limits=limits)
+
+
+def _simulators(spec: FunctionSpec, config: Config, folder: Path) -> Iterator[Simulator]:
     if spec.formula:
         from surrobench.simulators.formula import parse_formula
 

@@ -13,7 +13,7 @@ from surrobench.runner.plan import Entry, Plan
 from surrobench.runner.supplies import Supplies
 from surrobench.seeds import key_of
 from surrobench.store.database import REDRAWABLE, Store
-from surrobench.studies import studies_of, study, with_truth
+from surrobench.studies import LOOPS, studies_of, study, with_truth
 from surrobench.studies.problem import Problem
 from surrobench.studies.samples import SLOW_DESIGNS, Sample, draw
 
@@ -73,7 +73,11 @@ class Work:
             ):
                 calls += self.missing_cells(key) * model.most_evaluations(row.n, own.dim)
         for _, entry, name, _ in self._missing_truths():
-            if self.supplies.of(entry.problem) is supply:
+            if self.supplies.of(entry.problem) is not supply:
+                continue
+            if name in LOOPS:
+                calls += getattr(self.config.studies, LOOPS[name]).runs
+            else:
                 calls += with_truth(name).truth_calls(self.config, entry.problem)
         return calls
 
@@ -112,7 +116,8 @@ class Work:
         """Makes the runs that models have picked. Those then start again, and get further."""
         wanted, self.wanted, tasks = self.wanted, {}, []
         self.round += 1
-        by_supply = {name: self.supplies.of(self.cells[name[0]].problem) for name in wanted}
+        entries = self.cells | {key: entry for key, (entry, _, _) in self.truths.items()}
+        by_supply = {name: self.supplies.of(entries[name[0]].problem) for name in wanted}
         for supply in self.supplies.all.values():
             names = [name for name in wanted if by_supply[name] is supply]
             supply.make([point for name in names for point in wanted[name]], engine)
@@ -120,7 +125,8 @@ class Work:
                 if supply.trouble:
                     self.store.put_record((key, replica), "failed", supply.trouble)
                 else:
-                    tasks.append(self._cell_task(key, replica))
+                    task = self._cell_task if key in self.cells else self._loop_task
+                    tasks.append(task(key, replica))
         return iter(tasks)
 
     def _missing_truths(self) -> Iterator[tuple[str, Entry, str, int]]:
@@ -149,16 +155,18 @@ class Work:
                 self.lost_samples[key] = "failed", str(error)
         return Shared(key)
 
-    def _problem(self, entry: Entry) -> Shared:
+    def _problem(self, entry: Entry, is_loop: bool = False) -> Shared:
         """For a model that picks its own points, with a simulator that gives only kept runs."""
         problem, supply = entry.problem, self.supplies.of(entry.problem)
-        if not (entry.row.picks_points and supply and problem.simulator):
+        if not (
+            (is_loop or entry.row.picks_points)
+            and (supply and problem.simulator)
+            and (is_loop or self.round or supply.keeps_picked_points)
+        ):
             return Shared(f"problem {problem.label}")
         if (key := f"round {self.round} of {problem.label}") not in self.shared:
-            if self.round or supply.keeps_picked_points:
-                solve = supply.lookup(problem.simulator.output)
-                problem = replace(problem, simulator=replace(problem.simulator, solve=solve))
-            self.shared[key] = problem
+            solve = supply.lookup(problem.simulator.output)
+            self.shared[key] = replace(problem, simulator=replace(problem.simulator, solve=solve))
         return Shared(key)
 
     def _sample_tasks(self) -> Iterator[Task]:
@@ -178,12 +186,23 @@ class Work:
         from surrobench.runner.cell import run_truth
 
         for key, entry, name, replica in self._missing_truths():
+            if name in LOOPS:
+                yield self._loop_task(key, replica)
+                continue
             problem, is_per_design = entry.problem, entry.row.truth_keys[name][1]
             design = problem.samples(self.config, entry.place(replica))[0]
             training = self._training(problem, design) if is_per_design else None
             arguments = (CONFIG, Shared(f"problem {problem.label}"), name, training)
             timeout = self.config.timeout if self.supplies.of(problem) else None  # Ours end.
             yield Task((key, replica), run_truth, arguments, timeout)
+
+    def _loop_task(self, key: str, replica: int) -> Task:
+        from surrobench.runner.cell import run_loop, warm_up_cell
+
+        entry, name, _ = self.truths[key]
+        shared = (CONFIG, Shared(f"model {entry.row.model}"), CACHE, self._problem(entry, True))
+        arguments = (*shared, LOOPS[name], replica)
+        return Task((key, replica), run_loop, arguments, self.config.timeout, warm_up_cell)
 
     def _cell_tasks(self) -> Iterator[Task]:
         """Replica by replica, so that a partial result is balanced; within one, longest first."""

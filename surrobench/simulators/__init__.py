@@ -45,7 +45,13 @@ class Simulator:
             return [self]
         evaluate = partial(self.declared.solver.evaluate, self.inputs)
         return [
-            replace(self, name=f"{self.name}:{x}", solve=partial(evaluate, x), output=x)
+            replace(
+                self,
+                name=f"{self.name}:{x}",
+                solve=partial(evaluate, x),
+                output=x,
+                limits=tuple(limit for limit in self.limits if limit.output == x),
+            )
             for x in self.outputs
         ]
 

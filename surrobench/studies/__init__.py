@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from surrobench.config.schema import Config
     from surrobench.runs import Runs
     from surrobench.studies.fit import Fit
+    from surrobench.studies.looping import Player
     from surrobench.studies.problem import Problem
     from surrobench.studies.results import Results
 
@@ -19,12 +20,14 @@ TABLES = {
     "pictures": ("surface", "predictions", "curves"),
     "span": ("span", "span_concepts"),
     "sensitivity": ("sobol", "sobol_error", "interaction"),
+    "reliability": ("reliability", "reliability_replicas"),
     "verdict": ("verdict", "learning_curve"),
     "comparison": ("average_rank", "significance", "friedman"),
     "gates": ("gates",),
 }
 MEASURED = {"accuracy", "pictures", "span", "sensitivity", "verdict"}
 WITH_TRUTH = ("span", "sensitivity")
+LOOPING = ("reliability",)  # Their models choose runs, apart from the cells.
 
 
 class Study(Protocol):
@@ -37,12 +40,25 @@ class Measuring(Study, Protocol):
         """What it records of one fit."""
 
 
-class WithTruth(Measuring, Protocol):
+class WithTruth(Study, Protocol):
     def truth(self, config: "Config", problem: "Problem", design: "Runs") -> Record:
         """What it records of the simulator itself."""
 
     def truth_calls(self, config: "Config", problem: "Problem") -> int:
         """An upper bound on the points at which that calls the simulator."""
+
+
+class Looping(WithTruth, Protocol):
+    def loop(self, player: "Player") -> Record:
+        """What it records of one model's runs in one replica."""
+
+
+def loop_of(name: str) -> str:
+    """Under which a cell finds this study's loop, beside the truths."""
+    return f"{name} loop"
+
+
+LOOPS = {loop_of(name): name for name in LOOPING}
 
 
 def studies_of(config: "Config") -> list[str]:
@@ -56,6 +72,10 @@ def study(name: str) -> Study:
 
 def measuring(name: str) -> Measuring:
     return cast(Measuring, study(name))
+
+
+def with_loop(name: str) -> Looping:
+    return cast(Looping, study(name))
 
 
 def with_truth(name: str) -> WithTruth:

@@ -13,6 +13,7 @@ from surrobench.config.schema import Config
 from surrobench.designs import check_design, points_of
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs
+from surrobench.inputs.limit import Limit
 from surrobench.inputs.variables import Variable
 from surrobench.limits import MOST_ROWS
 from surrobench.metrics import rms
@@ -62,6 +63,15 @@ class Problem:
     @property
     def dim(self) -> int:
         return len(self.inputs)
+
+    @property
+    def limits(self) -> tuple[Limit, ...]:
+        return self.simulator.limits if self.simulator else ()
+
+    @property
+    def goal(self) -> list[str]:
+        """What a loop is after, as a part of a key."""
+        return [*map(str, self.limits)]
 
     @property
     def has_surface(self) -> bool:

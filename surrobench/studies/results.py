@@ -23,7 +23,7 @@ class Row(NamedTuple):
     noise: float
     model: str
     record_key: str
-    truth_keys: dict[str, tuple[str, bool]]  # by study: the key, and whether it is per replica
+    truth_keys: dict[str, tuple[str, bool]]  # by study or loop: key, and whether per replica
     picks_points: bool
 
     @property

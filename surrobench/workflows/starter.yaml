@@ -37,6 +37,7 @@ studies:
   accuracy: {}
   span: {concepts: 20}        # max - min of the output over the uncertain inputs
 # sensitivity: {}             # Sobol indices and the order of interaction
+# reliability: {}             # runs to a failure probability, for functions with `limits`
 
 # timeout: 600                # seconds for one cell
 # require:                    # exit with 3 unless this holds
