@@ -1,7 +1,6 @@
 """The command propagate."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Unpack
 
@@ -15,14 +14,15 @@ from surrobench.inputs.notation import Specs
 from surrobench.models import storage
 from surrobench.models.base import Surrogate
 from surrobench.sequential.loop import Step
-from surrobench.workflows.benches import is_simulator, open_workshop
 from surrobench.workflows.curves import check_figure
 from surrobench.workflows.options import FilePath, Names, TableOptions, given, takes_table_options
 from surrobench.workflows.risk_loop import simulated
 from surrobench.workflows.risk_notes import remark
-from surrobench.workflows.risks import NO_CURVES, Findings, Request, findings_of
+from surrobench.workflows.risk_request import NO_CURVES, Request, tolerance_in
+from surrobench.workflows.risks import Findings, findings_of
 from surrobench.workflows.scattering import concept_table, concepts_of
 from surrobench.workflows.sources import is_model_file, open_source
+from surrobench.workflows.workshop import is_simulator, open_workshop
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def propagate(
         correlations or (),
         parse_limits(limits or ()),
         concept_table(concepts, options.get("encoding")),
-        _share(tolerance),
+        tolerance_in(tolerance),
         seed,
     )
     if is_simulator(source):
@@ -121,14 +121,6 @@ def propagate(
     return Propagation(findings.table(), made, history)
 
 
-def _share(tolerance: float | str) -> float:
-    text = str(tolerance).strip()
-    with suppress(ValueError):
-        if 0 <= (share := float(text.removesuffix("%")) / (100 if "%" in text else 1)) < 1:
-            return share
-    raise InputError(f"the tolerance must be a share below 1, such as 0.05 or 5%, not {text}")
-
-
 def _of_runs_made(source: Any, request: Request, options: Mapping[str, Any]) -> Findings:
     targets, uncertain = request.named, request.uncertain
     if isinstance(source, Surrogate):
@@ -141,7 +133,7 @@ def _of_runs_made(source: Any, request: Request, options: Mapping[str, Any]) -> 
         uncertain = specs
         options = {**options, "inputs": None if isinstance(source, Mapping) else list(specs)}
     if options.get("curve"):
-        raise InputError(NO_CURVES.format("--curve"))
+        raise InputError(NO_CURVES.format("what --curve names"))
     if isinstance(source, Mapping):
         request.limits_on(list(source))
         targets = targets if request.targets else []

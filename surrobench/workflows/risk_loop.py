@@ -20,9 +20,10 @@ from surrobench.sequential.scatter import Scatter
 from surrobench.tables.lookup import find_column
 from surrobench.tables.patterns import expanded
 from surrobench.wording import counted
-from surrobench.workflows.benches import Workshop, as_made, table_of_runs
-from surrobench.workflows.risks import NO_CURVES, Findings, Request, findings_of, worded
+from surrobench.workflows.risk_request import NO_CURVES, Request
+from surrobench.workflows.risks import Findings, findings_of, worded
 from surrobench.workflows.scattering import Concepts, concepts_of, varied_in_simulator
+from surrobench.workflows.workshop import Workshop, as_made, table_of_runs
 
 RUNS_OF_A_FUNCTION = 200  # by default; it keeps none, so it must be called to say anything
 

@@ -32,7 +32,7 @@ def remark(findings: Findings, tolerance: float, seed: int, loop: Loop | None = 
     for target in findings.moments:
         _on_noise(findings, target)
     if findings.limits or not (loop and loop.is_settled):
-        _on_distribution(findings)
+        _on_distribution(findings, bool(loop and loop.budget and findings.limits))
     if findings.limits:
         _on_failures(findings, tolerance, seed)
     if findings.success:
@@ -55,7 +55,7 @@ def _on_noise(findings: Findings, target: str) -> None:
         )
 
 
-def _on_distribution(findings: Findings) -> None:
+def _on_distribution(findings: Findings, are_for_limits: bool) -> None:
     """Of the vaguest target and concept, among those that lie outside the runs if any does."""
     cases = []
     for target, each in findings.moments.items():
@@ -67,6 +67,8 @@ def _on_distribution(findings: Findings) -> None:
             cases.append((bool(outside), vagueness, -at, target, "; ".join(outside)))
     _, vagueness, at, target, reached = max(cases)
     where, advice = _where(findings, -at), _advice(findings, findings.moments[target][-at].settling)
+    if are_for_limits:
+        advice = " They were chosen for the limits, and `cv_nrmse` is of the whole output."
     if reached:
         log.warning("The scatter lies beyond the runs%s: %s.%s", where, reached, advice)
     elif vagueness > VAGUE:

@@ -2,10 +2,8 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,14 +12,11 @@ from surrobench.analysis.belief import Belief
 from surrobench.analysis.concepts import check_effect_is_known
 from surrobench.analysis.failure import Beliefs, Estimate, failure_probabilities
 from surrobench.analysis.moments import DRAWN_SHARES, STATISTICS, Moments, moments_of, scattered
-from surrobench.errors import InputError
 from surrobench.inputs import Inputs
-from surrobench.inputs.copula import Correlation
-from surrobench.inputs.limit import Limit, parse_limits
+from surrobench.inputs.limit import Limit
 from surrobench.models.success import Failures, jointly
 from surrobench.runner.inquiry import Candidate, Inquiry
 from surrobench.studies.fit import Fit
-from surrobench.tables.lookup import find_column
 from surrobench.workflows.new_points import beside, changed_constants
 from surrobench.workflows.options import FilePath
 from surrobench.workflows.scattering import Concepts
@@ -32,32 +27,6 @@ log = logging.getLogger("surrobench")
 ANY, FAILURE = "any", "failure_probability"
 COLUMNS = ["target", "model", "cv_nrmse", "statistic", "value", "low", "high", "limit"]
 MANY_CONCEPTS = 100
-NO_CURVES = "{} is a curve, and propagate takes numbers; name single columns or outputs with -t"
-
-
-@dataclass(frozen=True)
-class Request:
-    targets: list[str]
-    uncertain: Any
-    correlations: Sequence[Correlation]
-    limits: tuple[Limit, ...]
-    concepts: pd.DataFrame | None
-    tolerance: float
-    seed: int
-
-    @property
-    def named(self) -> list[str]:
-        """The outputs, as typed."""
-        return list(dict.fromkeys([*self.targets, *(limit.output for limit in self.limits)]))
-
-    def limits_on(self, outputs: Sequence[str]) -> tuple[Limit, ...]:
-        """Under the outputs' exact names."""
-        exact = []
-        for limit in self.limits:
-            with suppress(InputError):
-                limit = replace(limit, output=find_column(outputs, limit.output))
-            exact.append(limit)
-        return parse_limits(exact, outputs)
 
 
 @dataclass(frozen=True)
