@@ -44,4 +44,5 @@ class Scores:
 
     def holds(self, X: Array) -> Array:
         """Which points have the values of the fixed inputs."""
-        return np.isclose(X, self.inputs.bounds[:, 0], atol=0)[:, self.is_fixed].all(axis=1)
+        is_held = np.isclose(X, self.inputs.bounds[:, 0], atol=0)[:, self.is_fixed]
+        return np.asarray(is_held.all(axis=1))

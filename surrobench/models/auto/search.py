@@ -1,5 +1,6 @@
 """Which structures are tried, in what order, and when the search stops."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -129,7 +130,7 @@ class Search:
         self.attempt(self.axes(ROUGH_KRIGING), KRIGING)
         return additive
 
-    def axes(self, start: dict[str, float]) -> Structure:
+    def axes(self, start: Mapping[str, float]) -> Structure:
         return along_axes(self.inputs, **start).having(first_bend=self.bends)
 
     def ridges(self) -> None:
