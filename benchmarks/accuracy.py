@@ -11,6 +11,7 @@ from scipy.stats import gmean
 from threadpoolctl import threadpool_limits
 
 import surrobench
+from benchmarks import accuracy_curves, accuracy_fidelity
 from benchmarks.further_problems import CHECK, CRASHBOX, DEVELOPMENT
 from benchmarks.peers import PEERS, Problem, peer_score
 from benchmarks.yardstick import (
@@ -84,7 +85,7 @@ SUITES = {
     "noise-20": partial(analytic, ANALYTIC, WITH_NUGGET, 0.2),
     "development": partial(analytic, DEVELOPMENT, USUAL),
 }
-NEED_DATA = ("set-aside", "simulators", "real", "worst", "curves", "fidelity")
+NEED_DATA = ("set-aside", "simulators", "real", "worst")
 
 
 def score_auto(problem: Problem, noise: float) -> tuple[float, float, float]:
@@ -154,7 +155,11 @@ def report_worst_fits() -> None:
         print(f"| {case.label} | {figures} |", flush=True)
 
 
-REPORTS = {"worst": report_worst_fits}
+REPORTS = {
+    "worst": report_worst_fits,
+    "curves": accuracy_curves.report,
+    "fidelity": accuracy_fidelity.report,
+}
 
 
 @click.command()

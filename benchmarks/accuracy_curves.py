@@ -1,4 +1,4 @@
-"""Curves, against principal components with libKriging: python -m benchmarks.accuracy_curves"""
+"""Curves, against principal components with libKriging: python -m benchmarks.accuracy curves"""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -79,7 +79,3 @@ def report() -> None:
     with threadpool_limits(1):
         for title, names in GROUPS.items():
             print_table([title, "Components with libKriging", "Coverage"], rows(names))
-
-
-if __name__ == "__main__":
-    report()

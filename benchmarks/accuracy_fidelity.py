@@ -1,4 +1,4 @@
-"""Coarse and fine runs, against SMT's MFK: python -m benchmarks.accuracy_fidelity"""
+"""Coarse and fine runs, against SMT's MFK: python -m benchmarks.accuracy fidelity"""
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
@@ -111,7 +111,3 @@ def report() -> None:
         print_table(["Pairs, set aside", *HEADS], rows(formulas(SET_ASIDE)))
         print_table(["Real runs, set aside", *HEADS], rows(goku()))
         report_harm()
-
-
-if __name__ == "__main__":
-    report()

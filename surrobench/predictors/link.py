@@ -10,6 +10,7 @@ from surrobench.predictors.gaussian_process import TINY
 from surrobench.predictors.surface import UncertainSurface
 
 FURTHEST = 3.0  # an output may pass the training range by a factor of up to exp(3)
+DISTRUST = 1.5  # over 1, so that near a pole the trust falls faster than the output grows
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,15 @@ class Link(UncertainSurface):
     power: float
     reach: float
     noise: float  # the variance of that which is added after the link
+    steepest: float = 1e300  # its slope at any of the runs
 
     def predict(self, U: Array) -> Array:
         return self.restore(self.latent.predict(U))[0]
+
+    def with_trust(self, U: Array) -> tuple[Array, Array]:
+        """The trust is 1, but where the link magnifies an error more than it did at any run."""
+        v, slope = self.restore(self.latent.predict(U))
+        return v, (self.steepest / np.maximum(slope, self.steepest)) ** DISTRUST
 
     def variance(self, U: Array, noise: bool) -> Array:
         variance = self.latent.variance(U, noise)
@@ -43,8 +50,8 @@ class Link(UncertainSurface):
         return np.clip(v, -self.reach, 1 + self.reach), self.unit * slope
 
     def _slope(self, U: Array, variance: Array) -> Array:
-        steepest = self.reach / np.sqrt(variance + TINY)
-        return np.minimum(self.restore(self.latent.predict(U))[1], steepest)
+        most = self.reach / np.sqrt(variance + TINY)
+        return np.minimum(self.restore(self.latent.predict(U))[1], most)
 
 
 def link(v: Array, bend: float, power: float) -> tuple[Array, Array]:

@@ -12,6 +12,8 @@ from surrobench.predictors.surface import UncertainSurface
 class Mixture(UncertainSurface):
     """offset + scale · Σ shareᵢ max(memberᵢ(u), floor)
 
+    Each share is first multiplied by its link's trust at u, and they are rescaled to sum to 1.
+
     Its variance is calibration · Σ doubtᵢ (member i's own variance + its disagreement²). A member
     with no share may thus still warn. The doubts are the shares, unless they are given.
     """
@@ -25,8 +27,7 @@ class Mixture(UncertainSurface):
     floor: float | None = None
 
     def predict(self, U: Array) -> Array:
-        used = np.flatnonzero(self.shares)
-        return self.offset + self.scale * (self.shares[used] @ self._predictions(U, used))
+        return self.offset + self.scale * self._pooled(U, np.flatnonzero(self.shares))[0]
 
     def variance(self, U: Array, noise: bool) -> Array:
         variances = np.array([member.variance(U, noise) for member in self.members])
@@ -44,9 +45,14 @@ class Mixture(UncertainSurface):
         return self.scale**2 * self.calibration * doubts
 
     def _disagreements(self, U: Array) -> Array:
-        found = self._predictions(U, np.arange(len(self.members)))
-        return found - self.shares @ found
+        pooled, found = self._pooled(U, np.arange(len(self.members)))
+        return found - pooled
 
-    def _predictions(self, U: Array, which: Array) -> Array:
-        found = np.array([self.members[i].predict(U) for i in which])
-        return found if self.floor is None else np.maximum(found, self.floor)
+    def _pooled(self, U: Array, which: Array) -> tuple[Array, Array]:
+        """The mean of these members' predictions, and each of those."""
+        found, shares = np.empty((2, len(which), len(U)))
+        for row, at in enumerate(which):
+            value, trust = self.members[at].with_trust(U)
+            found[row] = value if self.floor is None else np.maximum(value, self.floor)
+            shares[row] = self.shares[at] * trust
+        return (shares * found).sum(axis=0) / shares.sum(axis=0), found

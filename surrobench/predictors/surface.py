@@ -17,6 +17,10 @@ class Surface:
 
 
 class UncertainSurface(Surface):
+    def with_trust(self, U: Array) -> tuple[Array, Array | float]:
+        """The prediction, and the factor on its share in a mixture."""
+        return self.predict(U), 1.0
+
     def variance(self, U: Array, noise: bool) -> Array:
         """Of the prediction's error or, with `noise`, of its difference from a new run."""
         raise NotImplementedError

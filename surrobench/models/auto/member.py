@@ -8,7 +8,7 @@ from surrobench.models.auto.structure import Structure
 from surrobench.models.auto.tuning import Tuned
 from surrobench.predictors.expansion import Expansion
 from surrobench.predictors.legendre import Legendre, term_values
-from surrobench.predictors.link import Link
+from surrobench.predictors.link import Link, link
 from surrobench.predictors.posterior import Posterior, Regression
 from surrobench.predictors.surface import Sum, Surface, UncertainSurface
 
@@ -28,7 +28,8 @@ def member_of(tuned: Tuned, mean: Sum | None = None) -> UncertainSurface:
     if not structure.has_link:
         return latent
     unit, raw_noise = structure.observed(tuned.runs)[2], np.exp(structure["raw_noise"]).sum()
-    return Link(latent, unit, *structure.link, _reach(tuned), signal * raw_noise)
+    steepest = unit / float(link(np.array([0.0, 1.0]), *structure.link)[1].min())  # at an end
+    return Link(latent, unit, *structure.link, _reach(tuned), signal * raw_noise, steepest)
 
 
 def latent_mean(structure: Structure, offset: float, centres: Array, weights: Array) -> Sum:

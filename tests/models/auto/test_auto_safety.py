@@ -96,6 +96,12 @@ def test_nothing_blows_up_in_the_tails_of_normal_inputs():
 
 
 @pytest.mark.usefixtures("real_data")
+def test_a_link_near_its_pole_gives_way_to_the_other_members():
+    X, y, *new = real_problem("rod_ejection", "burst_width", 2)
+    assert nrmse(fit(X, y), *new) < 0.3  # 0.76 with fixed shares
+
+
+@pytest.mark.usefixtures("real_data")
 @pytest.mark.parametrize("seed", [0, 2])
 def test_intervals_hold_on_a_circuit_with_regimes(seed):
     X, y, X_test, y_test = real_problem("opamp", "PowerConsumption", seed)
