@@ -8,6 +8,7 @@ import numpy as np
 from surrobench.errors import InputError, unknown
 from surrobench.functions import (
     classics,
+    design,
     hock_schittkowski,
     physical,
     reliability,
@@ -24,7 +25,7 @@ FUNCTIONS = {
     for source in (hock_schittkowski, schittkowski, scalable, physical, classics)
     for entry in source.ENTRIES
 }
-WITH_LIMITS = {problem.name: problem for problem in reliability.PROBLEMS}
+WITH_LIMITS = {problem.name: problem for problem in (*reliability.PROBLEMS, *design.PROBLEMS)}
 NAMES = (*FUNCTIONS, *WITH_LIMITS)
 
 SUITES = {
@@ -37,7 +38,8 @@ SUITES = {
         *("hs5", "hs9", "jin6", "cheng_sandu", "ishigami"),  # periodic
         *("hs73", "hs95"),  # linear
     ),
-    "reliability": tuple(WITH_LIMITS),
+    "reliability": tuple(problem.name for problem in reliability.PROBLEMS),
+    "design": (*design.WITHOUT_LIMITS, *(problem.name for problem in design.PROBLEMS)),
 }
 
 
@@ -54,7 +56,10 @@ def get_function(name: str, dim: int | None = None) -> Simulator:
     entry = FUNCTIONS[name]
     box = entry.box if dim is None else _box_in(dim, entry)
     inputs = Inputs.of_box(np.array(box, dtype=float))
-    return Simulator(name, inputs, entry.evaluate, tags=entry.tags, source=entry.source)
+    optimum = design.WITHOUT_LIMITS.get(name)
+    return Simulator(
+        name, inputs, entry.evaluate, tags=entry.tags, source=entry.source, optimum=optimum
+    )
 
 
 def _box_in(dim: int, entry: Entry) -> Sequence[tuple[float, float]]:

@@ -85,10 +85,12 @@ def _check_studies(config: Config, problem: Problem) -> None:
 
 def simulators_of(spec: FunctionSpec, config: Config, folder: Path) -> Iterator[Simulator]:
     for simulator in _simulators(spec, config, folder):
-        limits = simulator.limits
+        limits, is_named = simulator.limits, spec.outputs or simulator.several
         if spec.limits:
-            limits = parse_limits(spec.limits, spec.outputs or {spec.name, simulator.name})
-        if not spec.outputs:  # The one output goes by the label.
+            outputs = simulator.outputs if is_named else {spec.name, simulator.name}
+            limits = parse_limits(spec.limits, outputs)
+            simulator = replace(simulator, optimum=None)
+        if not is_named:  # The one output goes by the label.
             limits = tuple(replace(limit, output=simulator.name) for limit in limits)
         if spec.limits or spec.correlations:
             simulator = replace(simulator, failure_probability=math.nan)

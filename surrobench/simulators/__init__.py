@@ -1,8 +1,9 @@
 """Points in, runs out: a function of the catalogue, a formula, Python code or a program."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,11 @@ if TYPE_CHECKING:
     from surrobench.simulators.declared import Declared
 
 
+class Optimum(NamedTuple):
+    value: float  # the least of the first output, where the limits hold
+    solved_at: float  # 1% above it, of its size or of its distance from the box's median if less
+
+
 @dataclass(frozen=True, eq=False)
 class Simulator:
     name: str
@@ -25,9 +31,12 @@ class Simulator:
     declared: "Declared | None" = None  # of the user's own code, whose runs are kept
     tags: tuple[str, ...] = ()
     source: str = ""
-    output: str = ""  # which of its outputs `solve` gives, if it is declared
-    limits: tuple[Limit, ...] = ()  # of a problem of reliability
+    output: str = ""  # which of its outputs `solve` gives, if they have names
+    limits: tuple[Limit, ...] = ()  # of a problem of reliability or of design
     failure_probability: float = np.nan  # that one of them does not hold, if it is known
+    # Of a catalogue function with several outputs: their names, and what gives them all.
+    several: tuple[tuple[str, ...], Callable[[Array], dict[str, Array]]] | None = None
+    optimum: Optimum | None = None
 
     @classmethod
     def of(cls, declared: "Declared") -> Self:
@@ -37,7 +46,13 @@ class Simulator:
 
     @property
     def outputs(self) -> tuple[str, ...]:
+        if self.several:
+            return self.several[0]
         return self.declared.solver.outputs if self.declared else (self.name,)
+
+    def solve_all(self, X: Array) -> dict[str, Array]:
+        """Each output of a function of the catalogue, or of a formula."""
+        return self.several[1](X) if self.several else {self.name: self.solve(X)}
 
     def by_output(self) -> list[Self]:
         """Named <name>:<output>, where the config names the outputs."""

@@ -66,7 +66,10 @@ class Problem:
 
     @property
     def limits(self) -> tuple[Limit, ...]:
-        return self.simulator.limits if self.simulator else ()
+        """On its own output."""
+        if not (own := self.simulator):
+            return ()
+        return tuple(x for x in own.limits if not own.several or x.output == own.output)
 
     @property
     def goal(self) -> list[str]:

@@ -142,7 +142,8 @@ def _modelling(stated: Mapping[str, Any], seed: int) -> tuple[Config, Recipe]:
 
 def _called(source: Any, specs: Any, expected: Sequence[str]) -> CalledBench:
     if isinstance(source, Simulator):
-        return CalledBench(source.name, source.inputs, source.solve, source.outputs, source.outputs)
+        outputs = source.outputs
+        return CalledBench(source.name, source.inputs, source.solve_all, outputs, outputs)
     if not specs:
         raise InputError('say how the inputs vary, as in inputs={"a": "normal(0, 1)", "b": [1, 4]}')
     inputs = specs if isinstance(specs, Inputs) else Inputs(variables_of(specs))

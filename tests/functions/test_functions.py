@@ -122,7 +122,7 @@ def test_refusals(name, dim, message):
 
 
 def test_suites():
-    assert [len(set(names)) for names in SUITES.values()] == [12, 10, 6]
+    assert [len(set(names)) for names in SUITES.values()] == [12, 10, 6, 8]
     assert min(FUNCTIONS[name].dim for name in SUITES["chen2019"]) == 10
     assert sum("linear" in FUNCTIONS[name].tags for name in SUITES["dasari2020"]) == 2
 
