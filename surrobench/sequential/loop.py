@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
+from numpy.random import Generator
 
 from surrobench.analysis.belief import Belief
 from surrobench.analysis.failure import Beliefs, Estimate
@@ -24,6 +25,8 @@ from surrobench.validation.cross_validation import Predicts
 CONFIRMING_RUNS = 2  # the answer must have been precise without the last so many, too
 SPARE_POINTS = 1000  # of the first design, in case runs fail or coincide
 
+Fitter = Callable[[Runs], Predicts]
+
 
 class Answer(Protocol):
     @property
@@ -39,14 +42,29 @@ class Answer(Protocol):
     def next_runs(self, record: Record, count: int) -> Array: ...
 
 
-class Question(Protocol):
+class Subject(Protocol):
     @property
     def concepts(self) -> Sequence[Inputs]: ...
 
     @property
     def outputs(self) -> Sequence[str]: ...
 
+
+class Question(Subject, Protocol):
     def answer(self, beliefs: Beliefs, seed: int) -> Answer: ...
+
+
+@runtime_checkable
+class QuestionOfRuns(Subject, Protocol):
+    """One that fits its own models, and only when it needs them."""
+
+    def answer_from(self, record: Record, fit: Fitter) -> Answer: ...
+
+
+@runtime_checkable
+class HasFirstDesign(Protocol):
+    def first_design(self, spare: int, rng: Generator) -> Array:
+        """The runs that must succeed before a model chooses any, and then `spare` more."""
 
 
 class Step(NamedTuple):
@@ -59,11 +77,11 @@ class Step(NamedTuple):
 class Loop:
     def __init__(
         self,
-        question: Question,
+        question: Question | QuestionOfRuns,
         budget: int,
         batch: int = 1,
         seed: int = 0,
-        fit: Callable[[Runs], Predicts] | None = None,
+        fit: Fitter | None = None,
     ) -> None:
         check_whole("runs", budget, 0)
         check_whole("batch", batch, 1)
@@ -102,6 +120,10 @@ class Loop:
         return self._after(len(self.runs)).beliefs
 
     @property
+    def answer(self) -> Answer:
+        return self._after(len(self.runs)).answer
+
+    @property
     def is_settled(self) -> bool:
         told = len(self.runs)
         earlier = max(told - CONFIRMING_RUNS, 0) // self.batch * self.batch
@@ -121,7 +143,9 @@ class Loop:
 
     @cached_property
     def _first(self) -> Array:
-        """It visits the concepts in turn."""
+        """Unless the question has its own, it visits the concepts in turn."""
+        if isinstance(self.question, HasFirstDesign):
+            return self.question.first_design(SPARE_POINTS, np.random.default_rng(self.seed))
         each = [Scores(inputs) for inputs in self.question.concepts]
         ends = np.array([inputs.bounds for inputs in self.question.concepts])
         size = max(int((np.ptp(ends, axis=(0, 2)) > 0).sum()) + 2, FEWEST_ROWS) + SPARE_POINTS
@@ -148,7 +172,7 @@ class _Stage:
 
     @cached_property
     def record(self) -> Record:
-        return Record(self.runs, self.loop.seed)
+        return Record(self.runs, self.loop.seed, self.loop.budget - len(self.runs))
 
     @property
     def successes(self) -> int:
@@ -160,14 +184,16 @@ class _Stage:
 
     @cached_property
     def beliefs(self) -> Beliefs:
-        beliefs = {}
-        for name in self.runs.outputs:
-            model = self.loop.fit(runs := self.runs.only(name))
-            if not isinstance(model, HasCovariance):
-                raise InputError("only a model with a covariance, such as auto, can choose runs")
-            beliefs[name] = Belief(model, runs)
-        return beliefs
+        return {name: belief_in(self.runs.only(name), self.loop.fit) for name in self.runs.outputs}
 
     @cached_property
     def answer(self) -> Answer:
-        return self.loop.question.answer(self.beliefs, self.loop.seed)
+        if isinstance(question := self.loop.question, QuestionOfRuns):
+            return question.answer_from(self.record, self.loop.fit)
+        return question.answer(self.beliefs, self.loop.seed)
+
+
+def belief_in(runs: Runs, fit: Fitter) -> Belief:
+    if not isinstance(model := fit(runs), HasCovariance):
+        raise InputError("only a model with a covariance, such as auto, can choose runs")
+    return Belief(model, runs)

@@ -17,6 +17,7 @@ HOPELESS = 0.5  # of the best chance of success among the candidates
 class Record:
     runs: Runs
     seed: int
+    left: float = np.inf  # the runs that may still be made
 
     @property
     def rng(self) -> Generator:
@@ -25,20 +26,20 @@ class Record:
 
     @property
     def failed(self) -> Array:
-        return self.runs.X[~self._succeeded]
+        return self.runs.X[~self.succeeded]
 
     def worth(self, X: Array) -> Array:
         """The chance that a run at each point succeeds; 0 if that is slim, or if it was run."""
-        chance = self._failures.classifier.predict(X) if self._failures else np.ones(len(X))
+        chance = self.failures.classifier.predict(X) if self.failures else np.ones(len(X))
         return chance * (chance >= HOPELESS * chance.max()) * ~is_among(X, self.runs.X)
 
     @cached_property
-    def _succeeded(self) -> Array:
+    def succeeded(self) -> Array:
         return np.asarray(np.all([self.runs.succeeded(x) for x in self.runs.outputs], axis=0))
 
     @cached_property
-    def _failures(self) -> Failures | None:
-        return None if self._succeeded.all() else Failures.among(self.runs, self._succeeded)
+    def failures(self) -> Failures | None:
+        return None if self.succeeded.all() else Failures.among(self.runs, self.succeeded)
 
 
 def is_among(X: Array, others: Array) -> Array:
