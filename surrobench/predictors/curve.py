@@ -36,7 +36,8 @@ class Curve:
         for k, score in enumerate(self.scores):
             deviation = score.std(columns, noise)
             if d + k in read:
-                moved = self.extended(np.c_[columns[:, : d + k], columns[:, d + k] + deviation], d)
+                known = np.column_stack([columns[:, : d + k], columns[:, d + k] + deviation])
+                moved = self.extended(known, d)
                 variance += ((moved - columns)[:, d:] @ self.basis) ** 2
             else:
                 variance += np.outer(deviation, self.basis[k]) ** 2

@@ -7,6 +7,7 @@ from functools import partial
 from surrobench.arrays import Array
 from surrobench.predictors import kernels
 from surrobench.predictors.coordinates import Columns, Coordinates
+from surrobench.predictors.overriding import overridable
 from surrobench.predictors.product import product_kernel
 from surrobench.predictors.radial import radial_kernel
 from surrobench.predictors.surface import Surface, in_blocks
@@ -30,6 +31,7 @@ class Kernel:
     formula: str  # one of FORMULAS
     parameters: Array | float | None = None  # that formula's first argument
 
+    @overridable
     def __call__(self, A: Array, B: Array | None = None) -> Array:
         """Between the rows of A and those of B, or, without B, the lower triangle for A and A."""
         return FORMULAS[self.formula](self.parameters, A, B)

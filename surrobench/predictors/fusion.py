@@ -61,18 +61,21 @@ class Blend:
     widening: float = 1.0  # of `std` alone, as held-out runs showed it to need
 
     def predict(self, X: Array) -> Array:
-        return self._mean([part.predict(X) for part in self.parts])
+        return self._mean(self._each(X))
 
     def std(self, X: Array, noise: bool = True) -> Array:
-        own = np.array([part.std(X, noise) for part in self.parts])
+        own = np.stack([part.std(X, noise) for part in self.parts])
         return self.widening * np.sqrt(self._mean(own**2 + self._departures(X) ** 2))
 
     def covariance(self, A: Array, B: Array) -> Array:
         between = (self._departures(A).T * self.shares) @ self._departures(B)
         return between + self._mean([part.covariance(A, B) for part in self.parts])
 
+    def _each(self, X: Array) -> Array:
+        return np.stack([part.predict(X) for part in self.parts])
+
     def _departures(self, X: Array) -> Array:
-        each = np.array([part.predict(X) for part in self.parts])
+        each = self._each(X)
         return each - self._mean(each)
 
     def _mean(self, each: Array | list[Array]) -> Array:
@@ -80,4 +83,4 @@ class Blend:
 
 
 def at_level(X: Array, level: int) -> Array:
-    return np.c_[X, np.full(len(X), float(level))]
+    return np.column_stack([X, np.full(len(X), float(level))])

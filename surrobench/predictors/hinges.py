@@ -8,6 +8,7 @@ from numba.extending import register_jitable
 from surrobench.arrays import Array
 from surrobench.jit import jit
 from surrobench.predictors.equation import Factor, Term
+from surrobench.predictors.overriding import overridable
 from surrobench.predictors.surface import Surface
 
 BLOCK = 256
@@ -26,6 +27,7 @@ class Hinges(Surface):
     side: Array
     coefficients: Array
 
+    @overridable
     def predict(self, U: Array) -> Array:
         U, total, weights = np.ascontiguousarray(U), np.zeros(len(U)), self.coefficients
         values = np.ones((len(weights), min(BLOCK, len(U))))

@@ -7,6 +7,7 @@ from numpy.polynomial.legendre import legvander
 
 from surrobench.arrays import Array
 from surrobench.predictors.kernels import compiled
+from surrobench.predictors.overriding import overridable
 from surrobench.predictors.surface import Surface, in_blocks
 
 BLOCK_ROWS = 1024  # keeps the terms' values in the processor's cache
@@ -29,6 +30,7 @@ def legendre_table(U: Array, degree: int) -> Array:
     return np.ascontiguousarray(table.transpose(0, 2, 1))
 
 
+@overridable
 def term_values(terms: Array, U: Array) -> Array:
     """(terms, points)"""
     values = np.ones((len(terms), len(U)))

@@ -30,7 +30,7 @@ class Mixture(UncertainSurface):
         return self.offset + self.scale * self._pooled(U, np.flatnonzero(self.shares))[0]
 
     def variance(self, U: Array, noise: bool) -> Array:
-        variances = np.array([member.variance(U, noise) for member in self.members])
+        variances = np.stack([member.variance(U, noise) for member in self.members])
         return self._weights @ (variances + self._disagreements(U) ** 2)
 
     def covariance(self, A: Array, B: Array) -> Array:
@@ -50,9 +50,7 @@ class Mixture(UncertainSurface):
 
     def _pooled(self, U: Array, which: Array) -> tuple[Array, Array]:
         """The mean of these members' predictions, and each of those."""
-        found, shares = np.empty((2, len(which), len(U)))
-        for row, at in enumerate(which):
-            value, trust = self.members[at].with_trust(U)
-            found[row] = value if self.floor is None else np.maximum(value, self.floor)
-            shares[row] = self.shares[at] * trust
+        values, trusts = zip(*(self.members[at].with_trust(U) for at in which), strict=True)
+        found = np.stack(values) if self.floor is None else np.maximum(np.stack(values), self.floor)
+        shares = self.shares[which, None] * np.stack([np.ones(len(U)) * t for t in trusts])
         return (shares * found).sum(axis=0) / shares.sum(axis=0), found

@@ -7,6 +7,7 @@ import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.predictors.equation import Factor, Term
+from surrobench.predictors.overriding import overridable
 from surrobench.predictors.surface import Surface, in_blocks
 
 BLOCK_ENTRIES = 1_000_000
@@ -24,6 +25,7 @@ class Monomials(Surface):
     tables: tuple[Array, ...]
     coefficients: Array
 
+    @overridable
     def predict(self, U: Array) -> Array:
         if len(self.tables) == 2:
             return self.offset + in_blocks(self._quadratic, U, BLOCK_ENTRIES // U.shape[1])

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import blas, solve_triangular
+from scipy.linalg import blas
 
 from surrobench.arrays import Array
 from surrobench.predictors.coordinates import Coordinates
 from surrobench.predictors.expansion import Kernel, block_rows
 from surrobench.predictors.gaussian_process import TINY
 from surrobench.predictors.legendre import term_values
+from surrobench.predictors.overriding import overridable
 from surrobench.predictors.surface import Surface, UncertainSurface, in_blocks
 
 
@@ -83,7 +84,7 @@ class Posterior(UncertainSurface):
 
     def _whiten(self, U: Array) -> tuple[Array, Array]:
         """L⁻¹ r, and the error that comes of estimating the mean."""
-        white = blas.dtrsm(1.0, self.factor.T, self.prior(U, self.points).T, trans_a=1)
+        white = solve_lower(self.factor, self.prior(U, self.points).T)
         ones = self.white_ones
         return white, (1 - ones @ white) / math.sqrt(ones @ ones)
 
@@ -118,7 +119,13 @@ class Regression(UncertainSurface):
         return self.noise * self._whiten(A).T @ self._whiten(B)
 
     def _whiten(self, U: Array) -> Array:
-        return solve_triangular(self.root, _with_constant(self.terms, U), trans=1)
+        return solve_lower(self.root.T, _with_constant(self.terms, U))
+
+
+@overridable
+def solve_lower(L: Array, B: Array) -> Array:
+    """L⁻¹ B"""
+    return blas.dtrsm(1.0, L.T, B, trans_a=1)
 
 
 def _with_constant(terms: Array, U: Array) -> Array:

@@ -19,4 +19,4 @@ class Logistic(Surface):
     latent: Surface
 
     def predict(self, U: Array) -> Array:
-        return np.asarray(expit(self.latent.predict(np.clip(U, 0, 1))))
+        return expit(self.latent.predict(np.clip(U, 0, 1)))

@@ -6,6 +6,7 @@ import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.jit import jit
+from surrobench.predictors.overriding import overridable
 from surrobench.predictors.surface import Surface
 
 BLOCK = 4096  # rows that pass through one tree before the next, so that both stay in the cache
@@ -33,6 +34,7 @@ class Trees(Surface):
         nodes = (self.children, self.column, self.threshold, self.value)
         return Trees(self.roots[: count + 1], *(array[: self.roots[count]] for array in nodes))
 
+    @overridable
     def predict(self, U: Array) -> Array:
         return self.total(U, 0, len(self)) / len(self)
 

@@ -1,0 +1,1 @@
+"""Fitted models as source code, workbooks and FMUs that stand alone."""
