@@ -4,6 +4,7 @@ import json
 import time
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import NamedTuple
@@ -84,8 +85,9 @@ def openturns_chaos(X: Array, y: Array) -> Evaluate:
         terms = basis.getEnumerateFunction().getBasisSizeFromTotalDegree(degree)
         strategies = ot.FixedStrategy(basis, terms), ot.LeastSquaresStrategy(selection)
         algorithm = ot.FunctionalChaosAlgorithm(X, y[:, None], box, *strategies)
-        algorithm.run()
-        results.append(algorithm.getResult())
+        with suppress(TypeError):  # A degree too high for inputs of two levels is singular.
+            algorithm.run()
+            results.append(algorithm.getResult())
     model = min(results, key=lambda result: min(result.getErrorHistory())).getMetaModel()
     return lambda points: np.array(model(points))
 
