@@ -19,7 +19,7 @@ from surrobench.models.auto.proposals import (
     with_feature,
 )
 from surrobench.models.auto.structure import Runs, Structure
-from surrobench.models.auto.trend import EXACT, Trend, find_trend
+from surrobench.models.auto.trend import EXACT, Trend, find_trend, whole_plane
 from surrobench.models.auto.tuning import Tuned, tune
 
 # Starts for a process along the axes. The likelihood has an optimum for each kind of response, and
@@ -51,6 +51,7 @@ FEATURE_GAIN = CLEAR / 2  # less than CLEAR, since the surprise has already allo
 PICKS_PER_FEATURE = 3  # its input and its two parameters
 SMOOTH_ENOUGH = 0  # the roughness to return to, once a feature explains what looked rough
 
+FEW_ROWS_PER_INPUT = 3  # with more, a sparse polynomial finds the plane
 GREATEST_TREND = 20  # keeps a nearly exact polynomial from drowning the process in rounding
 NOISE_CUT = 3  # in its logarithm: a twentieth of the noise stays in the linked output
 
@@ -81,6 +82,8 @@ class Search:
         if not self.best.settled:
             self.attempt(self.best.structure)
         self.process_beside(trend, Structure({}))
+        if len(self.runs.v) < FEW_ROWS_PER_INPUT * (self.inputs + 1):
+            self.process_beside(whole_plane(self.inputs), Structure({}))
         if self.best.structure.has_link and self.best.cost < unlinked.cost - CLEAR:
             trend = self.polynomial(self.best.structure.link_alone())
             self.process_beside(trend, self.found[-1].structure)
@@ -111,7 +114,8 @@ class Search:
         picked = len(structure["direction"]) + PICKS_PER_FEATURE * features
         optimism *= np.exp(picked / len(self.runs.v))
         fixed += ("skew",) if self.runs.zero else ()
-        tuned = replace(tune(structure, self.runs, fixed=fixed), optimism=optimism)
+        tuned = tune(structure, self.runs, fixed=fixed)
+        tuned = replace(tuned, optimism=optimism * tuned.optimism)
         if tuned.cost < to_beat:
             self.found.append(tuned)
         return tuned

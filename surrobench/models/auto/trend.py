@@ -17,6 +17,7 @@ FOLDED_ROWS = 400  # with more rows than this, choosing terms flatters them too 
 TRUST_IN_FOLDS = 0.7  # folds also lose rows, and so overstate the errors
 OFFERED_IN_FOLDS = 600
 EXACT = 1e-6  # an error, over the output's deviation, that leaves nothing to look for
+BESIDE_PLANE = 0.01  # a first guess at the share of the variance that is not linear
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class Trend:
 
     def added_to(self, structure: Structure) -> Structure:
         return replace(structure, terms=self.terms, term_variances=self.variances)
+
+
+def whole_plane(d: int) -> Trend:
+    """Every input's slope, all thought alike. Few rows cannot pay for so many terms one by one."""
+    return Trend(np.eye(d, dtype=int), np.full(d, 1 / d), BESIDE_PLANE, 1.0)
 
 
 def find_trend(U: Array, t: Array) -> Trend:

@@ -26,6 +26,7 @@ from surrobench.predictors.link import unlink
 MOST_STEPS = 30  # of one attempt; the search goes on only with its best candidate
 STEPS_BEFORE_LEARNING = 2  # a start has all inputs alike, which is no evidence that they are
 MOST_LEVERAGE = 0.8  # enlarges a residual fivefold; nearer 1, a first-order estimate blows up
+FEW_SPARE, NONE_SPARE = 1 / 3, 1e-4  # shares of the rows that the tuning cannot follow
 MORE_NOISE = 10  # crosses the decades that rounding can span in a few factorisations
 JITTER = 1e-10  # on the diagonal, relative to it, so that rounding cannot spoil a factorisation
 
@@ -38,8 +39,8 @@ class Tuned:
     cost: float  # −2 log evidence by Laplace's method, but for a constant
     residuals: Array  # leave-one-out, of the unlinked outputs, allowing for the tuning
     deviations: Array  # what the process expects of those residuals
+    optimism: float  # the factor by which the residuals still understate new errors
     settled: bool = True  # whether the optimiser stopped of its own accord
-    optimism: float = 1.0  # the factor by which the residuals still understate new errors
 
     @property
     def error(self) -> float:
@@ -127,15 +128,17 @@ def _root(matrix: Array) -> Array:
     return np.linalg.cholesky(matrix + np.diag(JITTER * matrix.diagonal()), upper=True)
 
 
-def _leave_one_out(trial: Trial, absorbed: Array) -> tuple[Array, Array]:
+def _leave_one_out(trial: Trial, absorbed: Array) -> tuple[Array, Array, float]:
     """eᵢ / (1 − hᵢ), hᵢ being the leverage of row i when the parameters count as coefficients.
 
     The columns of `absorbed` are the directions, in whitened outputs, that the tuning can follow.
+    Where that is nearly all of them, the residuals are small by construction, hence the optimism.
     """
     process, unit = trial.process, trial.unit
     precision = gp.left_out_precision(process)
     followed = blas.dtrsm(1.0, process.factor.T, absorbed)
-    leverage = np.minimum((followed**2).sum(axis=1) / precision, MOST_LEVERAGE)
-    predicted = trial.t - process.weights / precision / (1 - leverage)
+    leverage = (followed**2).sum(axis=1) / precision
+    predicted = trial.t - process.weights / precision / (1 - np.minimum(leverage, MOST_LEVERAGE))
+    optimism = FEW_SPARE / float(np.clip(1 - leverage.mean(), NONE_SPARE, FEW_SPARE))
     v, slope = unlink(unit * predicted, *trial.structure.link)
-    return trial.runs.v - v, unit * slope * np.sqrt(process.variance / precision)
+    return trial.runs.v - v, unit * slope * np.sqrt(process.variance / precision), optimism

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.yardstick import real_problem
+from benchmarks.yardstick import analytic_problem, real_problem
 from surrobench import make_model
 from surrobench.metrics import errors
 
@@ -71,6 +71,20 @@ def test_an_output_over_decades_stays_positive_and_in_proportion(seed):
     model = fit(X[:50], np.exp(log[:50] + 0.3 * rng.standard_normal(50)))
     assert np.std(np.log(model.predict(X)) - log) < 0.3
     assert model.predict(3 * X - 1).min() > 0
+
+
+def test_intervals_hold_with_so_few_rows_that_a_link_could_pass_through_them():
+    held = []
+    for seed in range(5):
+        X, y, X_test, y_test = analytic_problem("otl_circuit", 6, 11, seed)
+        mean, std = fit(X, y).predict(X_test, return_std=True)
+        held.append(np.mean(abs(y_test - mean) <= 1.96 * std))
+    assert np.mean(held) > 0.8
+
+
+def test_a_plane_is_found_from_two_rows_more_than_its_inputs():
+    X, points = np.split(np.random.default_rng(0).random((112, 10)), [12])
+    assert nrmse(fit(X, X @ range(1, 11)), points, points @ range(1, 11)) < 0.01
 
 
 def test_an_output_that_is_positive_by_chance_may_cross_zero():
