@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from surrobench.workflows.catalogue import init as init
     from surrobench.workflows.fitting import fit as fit
     from surrobench.workflows.fitting import predict as predict
+    from surrobench.workflows.optimizing import optimize as optimize
     from surrobench.workflows.propagating import propagate as propagate
     from surrobench.workflows.sampling import sample as sample
     from surrobench.workflows.simulating import simulate as simulate
@@ -33,6 +34,7 @@ _MODULES = {
     "tables.reader": ["read_table"],
     "workflows.catalogue": ["catalogue", "init"],
     "workflows.fitting": ["fit", "predict"],
+    "workflows.optimizing": ["optimize"],
     "workflows.propagating": ["propagate"],
     "workflows.sampling": ["sample"],
     "workflows.simulating": ["simulate"],

@@ -8,7 +8,7 @@ import sys
 import click
 
 import surrobench
-from surrobench.cli import catalogue, questions, risk, studies
+from surrobench.cli import catalogue, optimum, questions, risk, studies
 from surrobench.cli.terminal import say, show_notes
 from surrobench.errors import Failure, InputError
 from surrobench.execution import ONE_THREAD
@@ -25,7 +25,13 @@ def cli() -> None:
     """
 
 
-for command in (*studies.COMMANDS, *questions.COMMANDS, risk.propagate, *catalogue.COMMANDS):
+for command in (
+    *studies.COMMANDS,
+    *questions.COMMANDS,
+    risk.propagate,
+    optimum.optimize,
+    *catalogue.COMMANDS,
+):
     cli.add_command(command)
 
 

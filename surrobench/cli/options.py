@@ -85,6 +85,23 @@ CORRELATIONS = click.option(
     metavar="A B RHO",
     help="The rank correlation of two inputs; repeatable.",
 )
+LIMITS = click.option(
+    "--limit",
+    "limits",
+    multiple=True,
+    metavar="'COL<=VALUE'",
+    help="What must hold, with <= or >=; repeatable.",
+)
+LOOP = together(
+    click.option(
+        "--runs",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="Run a simulator until it has N runs, kept ones included.  [default: no new run]",
+    ),
+    click.option("--batch", type=COUNT, metavar="K", help="Runs at a time.  [default: 1]"),
+    click.option("--function", metavar="NAME", help="Which simulator, if the config has several."),
+)
 TABLE = together(
     columns("-t", "--target", "targets", help="An output to model; repeatable."),
     click.option(

@@ -29,33 +29,20 @@ from surrobench.cli.tables import show
     metavar="A B RHO",
     help="The rank correlation of two uncertain inputs; repeatable.",
 )
-@click.option(
-    "--limit",
-    "limits",
-    multiple=True,
-    metavar="'COL<=VALUE'",
-    help="What must hold, with <= or >=; repeatable.",
-)
+@options.LIMITS
 @click.option(
     "--concepts", metavar="TABLE", help="The designs to judge.  [default: one, mid-range]"
 )
 @click.option(
     "--plot", type=options.PATH, metavar="FILE", help="Draw the distributions: .svg, .pdf or .png."
 )
-@click.option(
-    "--runs",
-    type=click.IntRange(min=0),
-    metavar="N",
-    help="Run a simulator until it has N runs, kept ones included.  [default: no new run]",
-)
-@click.option("--batch", type=options.COUNT, metavar="K", help="Runs at a time.  [default: 1]")
+@options.LOOP
 @click.option(
     "--tolerance",
     default="5%",
     metavar="SHARE",
     help="Stop once the answer is known this well.  [default: 5%]",
 )
-@click.option("--function", metavar="NAME", help="Which simulator, if the config has several.")
 @KEPT_RUNS
 @MODEL
 @options.TABLE

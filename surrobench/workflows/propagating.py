@@ -15,14 +15,14 @@ from surrobench.models import storage
 from surrobench.models.base import Surrogate
 from surrobench.sequential.loop import Step
 from surrobench.workflows.curves import check_figure
-from surrobench.workflows.options import FilePath, Names, TableOptions, given, takes_table_options
+from surrobench.workflows.options import FilePath, Names, TableOptions, takes_table_options
 from surrobench.workflows.risk_loop import simulated
 from surrobench.workflows.risk_notes import remark
 from surrobench.workflows.risk_request import NO_CURVES, Request, tolerance_in
 from surrobench.workflows.risks import Findings, findings_of
 from surrobench.workflows.scattering import concept_table, concepts_of
 from surrobench.workflows.sources import is_model_file, open_source
-from surrobench.workflows.workshop import is_simulator, open_workshop
+from surrobench.workflows.workshop import is_simulator, open_workshop, refuse_loop_options
 
 
 @dataclass(frozen=True)
@@ -98,21 +98,12 @@ def propagate(
         tolerance_in(tolerance),
         seed,
     )
+    choice = Choice(options.get("fresh", False), reuse, rerun, retry_failed)
     if is_simulator(source):
-        choice = Choice(options.get("fresh", False), reuse, rerun, retry_failed)
         with open_workshop(source, options, request.named, function, choice, seed) as workshop:
             findings, loop, made = simulated(workshop, request, runs, batch or 1)
     else:
-        own = {"runs": runs, "batch": batch, "function": function}
-        own |= {
-            "retry-failed": retry_failed or None,
-            "reuse": reuse or None,
-            "rerun": rerun or None,
-        }
-        for name in given(own):
-            raise InputError(
-                f"--{name} is for a simulator; a table or a model has its runs already"
-            )
+        refuse_loop_options(runs, batch, function, choice)
         findings, loop, made = _of_runs_made(source, request, options), None, pd.DataFrame()
     remark(findings, request.tolerance, seed, loop)
     if plot:

@@ -23,9 +23,7 @@ from surrobench.wording import counted
 from surrobench.workflows.risk_request import NO_CURVES, Request
 from surrobench.workflows.risks import Findings, findings_of, worded
 from surrobench.workflows.scattering import Concepts, concepts_of, varied_in_simulator
-from surrobench.workflows.workshop import Workshop, as_made, table_of_runs
-
-RUNS_OF_A_FUNCTION = 200  # by default; it keeps none, so it must be called to say anything
+from surrobench.workflows.workshop import Workshop, as_made, budget_of, table_of_runs
 
 
 class _Search:
@@ -79,12 +77,7 @@ def simulated(
     bench, table, seed = workshop.bench, request.concepts, request.seed
     varied = varied_in_simulator(bench.inputs, request.uncertain, workshop.uncertain, table)
     concepts = concepts_of(bench.inputs, varied, request.correlations, table)
-    budget = RUNS_OF_A_FUNCTION * isinstance(bench, CalledBench) if runs is None else runs
-    if max(budget, kept := len(bench.points)) < FEWEST_ROWS:
-        raise InputError(
-            f"{bench.name} has {counted(kept, 'run')}, and a model takes at least {FEWEST_ROWS}; "
-            "say how many it may have, as with --runs 50 (in Python, runs=)"
-        )
+    budget = budget_of(bench, runs)
     if isinstance(bench, CalledBench) and not bench.outputs:
         bench.learn_outputs(Loop(Scatter(concepts.each, ["y"]), budget, seed=seed).ask())
     search = _Search(workshop, request, concepts, budget, batch)

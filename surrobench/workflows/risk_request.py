@@ -31,13 +31,17 @@ class Request:
         return list(dict.fromkeys([*self.targets, *(limit.output for limit in self.limits)]))
 
     def limits_on(self, outputs: Sequence[str]) -> tuple[Limit, ...]:
-        """Under the outputs' exact names."""
-        exact = []
-        for limit in self.limits:
-            with suppress(InputError):
-                limit = replace(limit, output=find_column(outputs, limit.output))
-            exact.append(limit)
-        return parse_limits(exact, outputs)
+        return limits_on(self.limits, outputs)
+
+
+def limits_on(limits: Sequence[Limit], outputs: Sequence[str]) -> tuple[Limit, ...]:
+    """Under the outputs' exact names."""
+    exact = []
+    for limit in limits:
+        with suppress(InputError):
+            limit = replace(limit, output=find_column(outputs, limit.output))
+        exact.append(limit)
+    return parse_limits(exact, outputs)
 
 
 def tolerance_in(tolerance: float | str) -> float:

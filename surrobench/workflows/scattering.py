@@ -18,7 +18,7 @@ from surrobench.runner.given import points_in
 from surrobench.tables.frames import table_of
 from surrobench.tables.lookup import find_column, folded
 from surrobench.tables.values import is_text
-from surrobench.wording import listed
+from surrobench.wording import MOST_LISTED, listed
 
 log = logging.getLogger("surrobench")
 
@@ -74,7 +74,7 @@ def concepts_of(
     if not varied:
         raise InputError("name at least one uncertain input, with -u (in Python, uncertain=)")
     how = inputs.having({name: own for name, own in varied.items() if own})
-    how = replace(how, correlations=_correlations(inputs, varied, correlations))
+    how = replace(how, correlations=correlations_of(inputs, varied, correlations))
     own = {
         x: inputs.variables[x] for x in inputs if x not in varied or how.variables[x].is_relative
     }
@@ -93,10 +93,13 @@ def concepts_of(
     return Concepts(pd.DataFrame(index=[0]) if table is None else table, each, [*varied])
 
 
-def described(inputs: Inputs, point: Any, names: Sequence[str] = ()) -> str:
+def described(
+    inputs: Inputs, point: Any, names: Sequence[str] = (), most: int = MOST_LISTED
+) -> str:
     """Rounded, for a message."""
     values = {x: inputs.column(x, point[[inputs.index(x)]])[0] for x in names or inputs}
-    return listed(f"{x}={v if isinstance(v, str) else format(v, '.5g')}" for x, v in values.items())
+    texts = (f"{x}={v if isinstance(v, str) else format(v, '.5g')}" for x, v in values.items())
+    return listed(texts, most)
 
 
 def _about(how: Inputs, name: str, value: Number, is_varied: bool, where: str) -> Variable:
@@ -108,7 +111,7 @@ def _about(how: Inputs, name: str, value: Number, is_varied: bool, where: str) -
         raise InputError(f"{name} is {value:g}{where}: {error}") from None
 
 
-def _correlations(
+def correlations_of(
     inputs: Inputs, varied: Varied, given: Sequence[Correlation]
 ) -> tuple[Correlation, ...]:
     """Those `given`, and the simulator's own of other pairs."""

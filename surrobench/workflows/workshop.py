@@ -19,6 +19,7 @@ from surrobench.execution.tasks import Choice, Resources
 from surrobench.inputs import Inputs
 from surrobench.inputs.limit import Limit
 from surrobench.inputs.notation import variables_of
+from surrobench.limits import FEWEST_ROWS
 from surrobench.models.base import Surrogate
 from surrobench.models.protocols import HasCovariance
 from surrobench.models.recipe import Recipe
@@ -32,12 +33,14 @@ from surrobench.simulators import Simulator
 from surrobench.studies.fit import Fit
 from surrobench.studies.problem import Evidence, Place, TableProblem
 from surrobench.validation.cross_validation import Predicts
+from surrobench.wording import counted
 from surrobench.workflows.new_points import beside
-from surrobench.workflows.options import split, table_config
+from surrobench.workflows.options import given, split, table_config
 from surrobench.workflows.simulating import chosen_simulator, output_columns
 
 CONFIG_SUFFIXES = (".yaml", ".yml", ".json")
 FOR_SIMULATORS = {"models", "folds", "encoding"}
+RUNS_OF_A_FUNCTION = 200  # by default; it keeps none, so it must be called to say anything
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,25 @@ class Workshop:
             where = Place("cv", len(own), 0.0), Evidence(own)
             rivals[target] = [Fit(self.config, self.engine.cache, problem, self.recipe, *where)]
         return Inquiry(self.engine, rivals)
+
+
+def budget_of(bench: Bench, runs: int | None) -> int:
+    budget = RUNS_OF_A_FUNCTION * isinstance(bench, CalledBench) if runs is None else runs
+    if max(budget, kept := len(bench.points)) < FEWEST_ROWS:
+        raise InputError(
+            f"{bench.name} has {counted(kept, 'run')}, and a model takes at least {FEWEST_ROWS}; "
+            "say how many it may have, as with --runs 50 (in Python, runs=)"
+        )
+    return budget
+
+
+def refuse_loop_options(
+    runs: int | None, batch: int | None, function: str | None, choice: Choice
+) -> None:
+    flags = {"retry-failed": choice.retry_failed, "reuse": choice.reuse, "rerun": choice.rerun}
+    own = {"runs": runs, "batch": batch, "function": function}
+    for name in given(own | {name: is_set or None for name, is_set in flags.items()}):
+        raise InputError(f"--{name} is for a simulator; a table or a model has its runs already")
 
 
 def as_made(runs: Runs) -> Runs:

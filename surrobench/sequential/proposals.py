@@ -1,0 +1,168 @@
+"""Candidates for the next design to run, and the choice among them.
+
+The models' own optimum is preferred while that keeps paying. Otherwise the choice goes to the
+greatest expected improvement, times the probability that the limits hold and the solver succeeds.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from surrobench.analysis.design.merit import SURE, Scores
+from surrobench.analysis.design.polish import Aim, best_of, polished, starts
+from surrobench.arrays import Array
+from surrobench.search.front import undominated, widest_gap
+from surrobench.sequential.improvement import log_improvement
+from surrobench.sequential.standing import LIKELY, SLIGHTLY, Standing
+
+CANDIDATES = 512  # anywhere, and as many near the best; under scatter each is dearer
+FEWER_UNDER_SCATTER = 4
+KINDS = 3  # combinations of categories that are polished
+TOLERANCE = 1e-3  # a gain not worth a run: of the goal's size, or of its lead on a typical design
+MARGIN = 0.3  # deviations inside the limits, so that most runs at the optimum hold
+TO_BE_SURE = SURE + 0.3  # where the models are also the judge
+LAST_RUNS = 4
+GREED, FADING = 3.0, 1.5  # the log odds on the models' optimum, less so much for each vain run
+BEYOND = 0.1  # of a front's extent: the reference point of its hypervolume
+SAME, APART = 1e-7, 0.05  # the least distance from a run that was made, and from one under way
+RULED_OUT = 1e6  # in log worth
+DISTRUST = 3.0  # the factor on the deviations, under which an early stop must still be right
+PATIENCE, PATIENCE_PER_INPUT = 20, 8  # vain runs, after which the models are taken at their word
+
+
+class Proposals:
+    """Runs that are `pending` are taken to come out as predicted."""
+
+    def __init__(self, standing: Standing, pending: Array) -> None:
+        self.standing, self.pending, self.problem = standing, pending, standing.problem
+        self.goals, self.left = len(self.problem.goals), standing.record.left - len(pending)
+        self.front = standing.scores.mean[standing.front, : self.goals]
+        self.merit = standing.merit.apart(self._remaining if len(pending) else None)
+        if len(pending):
+            awaited = self.merit(self.problem.as_designs(pending), is_doubted=False).mean
+            held = awaited[(awaited[:, self.goals :] <= 0).all(axis=1), : self.goals]
+            self.front = (both := np.vstack([self.front, held]))[undominated(both)]
+        rng, space = standing.record.rng, self.problem.space
+        count = CANDIDATES // (FEWER_UNDER_SCATTER if self.problem.scatter else 1)
+        self.X = space.sample(rng.random((count, len(space.inputs))))
+        self.leaders = standing.designs[standing.leaders]
+        if len(self.leaders):
+            self.X = np.vstack([self.X, space.neighbours(self.leaders, count, rng)])
+        self.scores = self.merit(self.X)
+        anywhere = self.scores.mean[:count, : self.goals]
+        self.typical, self.spread = np.median(anywhere, axis=0), anywhere.std(axis=0) + 1e-12
+        is_judge = self.problem.scatter or (standing.noisy and self.left <= LAST_RUNS)
+        self.aim = Aim(self.typical, self.spread, 0, TO_BE_SURE if is_judge else MARGIN, LIKELY)
+        self.greedy = len(self.X)
+        self._add([self._optimum(self.aim.alone(goal)) for goal in range(self.goals)])
+        self._add(self._hopeful() if self.goals == 1 else self._between())
+
+    def choice(self) -> int | None:
+        """Among the candidates; None if all have been run."""
+        worth = self.worth(self.scores)
+        if self.is_gaining:
+            worth[self.greedy] += max(GREED - FADING * self.stalls, 0)
+        return int(worth.argmax()) if np.isfinite(worth.max()) else None
+
+    def worth(self, scores: Scores) -> Array:
+        worth = self.merit.log_feasible(scores) + np.log(scores.success + 1e-300)
+        if len(self.front):
+            goals = scores.mean[:, : self.goals], scores.deviation[:, : self.goals]
+            slight = self.tolerance * (self.goals == 1)
+            worth += log_improvement(*goals, self.front - slight, self._reference()[0])
+        worth = -np.log1p(-np.minimum(worth, -RULED_OUT) - RULED_OUT) + np.maximum(
+            worth, -RULED_OUT
+        )
+        worth -= 4 * RULED_OUT * np.maximum(np.sign(LIKELY - SLIGHTLY - scores.success), 0)
+        standing = self.standing
+        if len(self.pending):
+            near = standing.distances(self.X, self.problem.as_designs(self.pending)).min(axis=1)
+            worth -= 2 * RULED_OUT * (near < APART) * (2 - near / APART)
+        if self.problem.scatter:  # A design may be run in many scenarios.
+            return worth
+        made = np.vstack([standing.record.runs.X, self.pending])
+        return np.where(standing.distances(self.X, made).min(axis=1) > SAME, worth, -np.inf)
+
+    @property
+    def is_gaining(self) -> bool:
+        """Whether the models' optimum is notably better than the best design that was run."""
+        mean = self.scores.mean[self.greedy]
+        if not len(self.front):
+            excess = self.standing.excess.min(initial=np.inf)
+            return bool(mean[self.goals :].max(initial=-1) < excess - TOLERANCE)
+        return self.goals == 1 and self.front[0, 0] - mean[0] > self.tolerance
+
+    @cached_property
+    def is_nothing_left(self) -> bool:
+        dim, runs = int(self.problem.space.is_free.sum()), len(self.standing.record.runs)
+        is_patient = self.stalls < PATIENCE + PATIENCE_PER_INPUT * dim
+        deviation = self.scores.deviation * (DISTRUST if is_patient else 1)
+        hope = self.worth(self.scores._replace(deviation=deviation)).max()
+        is_early = runs < 3 * (dim + len(self.problem.scatter) + 1)
+        is_near = not len(self.front) and self.is_gaining
+        return not (is_early or is_near) and hope < np.log(self.tolerance)
+
+    @cached_property
+    def stalls(self) -> int:
+        """The runs since the first that was as good as the best."""
+        standing = self.standing
+        if not len(standing.front) or self.goals > 1:
+            return 0
+        values = np.where(standing.excess <= 0, standing.scores.mean[:, 0], np.inf)
+        first = np.argmax(values <= values.min() + self.tolerance)
+        return len(standing.record.runs) - 1 - int(standing.rows[first])
+
+    @cached_property
+    def tolerance(self) -> float:
+        """In the units of `worth`: a probability, a goal's, or a hypervolume."""
+        if not len(self.front):
+            return TOLERANCE**2
+        if self.goals > 1:
+            return float(TOLERANCE / 20 * self._reference()[1].prod())
+        here, nudge = self.front[0, 0], 1e-6 * self.spread[0]
+        best, near, typical = self.merit.in_units(0, np.array([here, here + nudge, *self.typical]))
+        lead = abs(typical - best)
+        size = min(max(abs(best), 0.01 * lead), lead)
+        return max(TOLERANCE * size * nudge / max(abs(near - best), 1e-300), nudge)
+
+    def _add(self, designs: list[Array]) -> None:
+        self.X = np.vstack([self.X, *designs])
+        added = self.merit(np.array(designs))
+        self.scores = Scores(*map(np.concatenate, zip(self.scores, added, strict=True)))
+
+    def _optimum(self, aim: Aim) -> Array:
+        tried = [*starts(self.merit, aim, self.X, self.scores, KINDS)]
+        tried += [*self.leaders[:1]] if self.goals == 1 else []
+        found = best_of(self.merit, aim, [polished(self.merit, aim, x, False) for x in tried])
+        return polished(self.merit, aim, found) if self.problem.scatter else found
+
+    def _hopeful(self) -> list[Array]:
+        start = self.X[self.worth(self.scores)[: self.greedy].argmax()]
+        return [polished(self.merit, replace(self.aim, caution=-1, margin=0), start, False)]
+
+    def _between(self) -> list[Array]:
+        """Onto the models' front: from the worthiest candidate, and in the widest gap."""
+        aim, worthiest = (
+            replace(self.aim, scale=self._reference()[1]),
+            self.worth(self.scores).argmax(),
+        )
+        tried = [(self.scores.mean[worthiest, : self.goals], self.X[worthiest])]
+        if (gap := widest_gap(self.front, self.front[:0])) is not None:
+            start = starts(self.merit, replace(aim, target=gap), self.X, self.scores, 1)[0]
+            tried.append((gap, start))
+        return [polished(self.merit, replace(aim, target=target), x) for target, x in tried]
+
+    def _reference(self) -> tuple[Array, Array]:
+        """Beyond the worst of the front and of the models' own ends; with their extent."""
+        ends = self.scores.mean[self.greedy : self.greedy + self.goals, : self.goals]
+        both = np.vstack([self.front, ends])
+        both = both[undominated(both)] if self.goals > 1 else both
+        extent = np.maximum(np.ptp(both, axis=0), TOLERANCE * self.spread)
+        return both.max(axis=0) + BEYOND * extent, extent
+
+    def _remaining(self, X: Array) -> Array:
+        """An error grows about as the distance from the nearest run."""
+        known = self.standing.record.runs.X, self.pending
+        made, awaited = (self.standing.distances(X, own).min(axis=1) for own in known)
+        return np.asarray(np.minimum(awaited / np.maximum(made, SAME), 1))

@@ -1,0 +1,132 @@
+"""How the runs stand as designs, by models that are fitted when they are first needed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from surrobench.analysis.design import DesignProblem
+from surrobench.analysis.design.merit import FAINT, SURE, Merit, Scores
+from surrobench.analysis.design.outlook import Believed, Outlook
+from surrobench.arrays import Array
+from surrobench.models.guide import View, fit_guide
+from surrobench.search.front import undominated
+from surrobench.sequential.loop import Fitter, belief_in
+from surrobench.sequential.record import Record
+
+MOST_FITTED = 200  # runs: those nearest to the best
+SHARPNESS = 2  # the power of the distances, by which the nearest runs share out the chance
+LIKELY = 0.75  # the least chance of success at which a design is sought
+SLIGHTLY = 0.02  # less is allowed, since the search for it is not exact
+
+
+@dataclass(frozen=True)
+class Standing:
+    problem: DesignProblem
+    record: Record
+    fit: Fitter | None  # None for the guide
+
+    @cached_property
+    def extent(self) -> Array:
+        return np.vstack([self.problem.extent(np.random.default_rng(0)), self.record.runs.X])
+
+    @cached_property
+    def views(self) -> list[View]:
+        """The first is on the inputs as they are."""
+        categorical = self.problem.inputs.categorical
+        plain, logged = (View.of(self.extent, categorical, x) for x in (False, True))
+        return [plain, logged] if logged.floors.any() else [plain]
+
+    def distances(self, A: Array, B: Array) -> Array:
+        """An input's range counts as 1."""
+        return cdist(self.views[0](A), self.views[0](B)) / 2
+
+    @cached_property
+    def merit(self) -> Merit:
+        outlooks = {name: self._outlook(name) for name in self.problem.outputs}
+        success = self._success if self.record.failures else None
+        return Merit(self.problem, outlooks, success, self.record.seed)
+
+    @property
+    def noisy(self) -> list[str]:
+        return [name for name, outlook in self.merit.outlooks.items() if outlook.is_noisy]
+
+    @cached_property
+    def rows(self) -> Array:
+        """Of the runs that succeeded, and are of a design that may be chosen."""
+        is_design = self.problem.space.holds(self.problem.as_designs(self.record.runs.X))
+        return np.flatnonzero(self.record.succeeded & is_design)
+
+    @property
+    def designs(self) -> Array:
+        return self.problem.as_designs(self.record.runs.X[self.rows])
+
+    @cached_property
+    def scores(self) -> Scores:
+        """Of those designs. Without scatter or noise, a run's own values are exact."""
+        merit, problem = self.merit, self.problem
+        if not len(self.rows):
+            none = np.empty((0, len(merit.columns)))
+            return Scores(none, none, np.empty(0))
+        if problem.scatter:
+            return self._studied()
+        scores = merit(self.designs)
+        is_exact = [not side.outlook.is_noisy for side in merit.sides]
+        mean = np.where(is_exact, self.seen, scores.mean)
+        return Scores(mean, np.where(is_exact, FAINT, scores.deviation), np.ones(len(mean)))
+
+    @cached_property
+    def seen(self) -> Array:
+        return self.merit.of_outputs(self.record.runs[self.rows].outputs)
+
+    @cached_property
+    def excess(self) -> Array:
+        """By how much each design misses its worst limit and margin; at most 0 if it holds."""
+        return self._excess(self.scores)
+
+    @cached_property
+    def front(self) -> Array:
+        """Among the designs: the best that hold."""
+        return self._front(self.scores)
+
+    @cached_property
+    def leaders(self) -> Array:
+        """The front or, if nothing holds, the nearest."""
+        return self.front if len(self.front) else self.excess.argsort()[:1]
+
+    def _front(self, scores: Scores) -> Array:
+        held = np.flatnonzero(self._excess(scores) <= 0)
+        return held[undominated(scores.mean[held, : self.merit.goals])]
+
+    def _excess(self, scores: Scores) -> Array:
+        margins = SURE * np.where(scores.deviation > FAINT, scores.deviation, 0)
+        limited = (scores.mean + margins)[:, self.merit.goals :]
+        return np.column_stack([limited, LIKELY - SLIGHTLY - scores.success]).max(axis=1)
+
+    def _studied(self) -> Scores:
+        """A design leads only once its own worst scenarios have been sought."""
+        studied = np.zeros(len(self.designs), dtype=bool)
+        while len(new := [x for x in self._front(self.merit(self.designs)) if not studied[x]]):
+            studied[new] = True
+            self.merit.study(self.designs[new])
+        return self.merit(self.designs)
+
+    def _outlook(self, name: str) -> Outlook:
+        runs = self.record.runs.only(name)
+        if self.fit:
+            return Believed(belief_in(runs, self.fit), runs.X)
+        bounds = np.array([x.bound for x in self.problem.limits if x.output == name])
+        return fit_guide(runs.X, runs.y, self.views, bounds)
+
+    def _success(self, X: Array) -> Array:
+        """The classifier knows the broad shape; beside a run, that run knows better."""
+        record = self.record
+        assert record.failures
+        apart = self.distances(X, record.runs.X) ** SHARPNESS + 1e-300
+        good, bad = (apart[:, x].min(axis=1) for x in (record.succeeded, ~record.succeeded))
+        nearest = bad / (good + bad)
+        if record.failures.classifier.is_constant:
+            return nearest
+        trust = (2 * nearest - 1) ** 2
+        return trust * nearest + (1 - trust) * record.failures.classifier.predict(X)
