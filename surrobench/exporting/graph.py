@@ -24,6 +24,7 @@ import numpy as np
 from surrobench.arrays import Array
 
 REDUCTIONS = ("sum", "prod")
+HUGE = 1e300  # stands for infinity, which a spreadsheet lacks
 OFFSET_BITS = 32  # a place is a node's serial number, and then a position in that node
 
 
@@ -61,7 +62,7 @@ class Graph:
         return self.known[key]
 
     def constant(self, value: Array) -> Node:
-        return self.add("constant", (), value)
+        return self.add("constant", (), np.clip(np.asarray(value, float), -HUGE, HUGE))
 
     def places(self, node: Node) -> Array:
         """Rearranging these as NumPy would the entries tells what `collect` must fetch."""

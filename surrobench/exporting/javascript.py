@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from surrobench.arrays import Array
-from surrobench.exporting.loops import FUNCTIONS, OPERATORS, Dialect, Loops
-from surrobench.exporting.text import render
-from surrobench.exporting.tracing import trace
+from surrobench.exporting.loops import OPERATORS, Dialect, Loops
+from surrobench.exporting.text import FUNCTIONS, render
+from surrobench.exporting.tracing import symbolic
 from surrobench.models.base import Surrogate
 
 RENAMED = {"absolute": "abs", "rint": "round"}
@@ -53,7 +53,8 @@ def success_source(model: Surrogate) -> str:
 
 
 def _source(function: Callable[[Any], Any], model: Surrogate, is_curve: bool) -> str:
-    loops = Loops(trace(function, model.input_bounds_.mean(axis=1)), DIALECT)
+    point = symbolic(model.input_bounds_.mean(axis=1))
+    loops = Loops(point.node_of(function(point).reshape(-1)), DIALECT)
     constants = {loops.name(node): _packed(node.value) for node in list(loops.constants)}
     facts = {"constants": constants, "inputs": model.n_features_in_, "is_curve": is_curve}
     return render("function.js", loops=loops, **facts).strip()

@@ -7,18 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from surrobench.exporting.graph import REDUCTIONS, Node, is_reread, steps, uses
+from surrobench.exporting.text import ARITHMETIC, literal
 
 DEEPEST = 40  # well within Python's limit on recursion
 LONGEST = 56  # characters of an expression, before it gets a line of its own
 INDENT = "    "
 
-ARITHMETIC = {
-    "add": "({0} + {1})",
-    "subtract": "({0} - {1})",
-    "multiply": "({0} * {1})",
-    "divide": "({0} / {1})",
-    "negative": "(-{0})",
-}
 OPERATORS = ARITHMETIC | {
     "less": "({0} < {1} ? 1.0 : 0.0)",
     "greater": "({0} > {1} ? 1.0 : 0.0)",
@@ -26,7 +20,6 @@ OPERATORS = ARITHMETIC | {
     "where": "({0} != 0 ? {1} : {2})",
 }
 ACCUMULATORS = {"sum": (0, "+"), "prod": (1, "*")}
-FUNCTIONS = ("exp", "expm1", "log", "log1p", "sqrt", "sin", "tanh")  # so named nearly everywhere
 
 Index = tuple[str, ...]  # an expression for each axis
 
@@ -39,10 +32,6 @@ class Dialect:
     position: str  # a real as an index
     nan: str
     remembers: bool = False  # whether arrays last from one call to the next
-
-
-def literal(number: float, nan: str) -> str:
-    return nan if np.isnan(number) else f"({number!r})" if np.signbit(number) else repr(number)
 
 
 class Loops:

@@ -18,11 +18,6 @@ class Symbol(NDArrayOperatorsMixin):
     def __init__(self, graph: Graph, node: Node) -> None:
         self.graph, self.node = graph, node
 
-    @classmethod
-    def input(cls, example: Any, overrides: dict[Any, Any]) -> Any:
-        """One point, as an array of one row."""
-        return cls(graph := Graph(overrides), graph.add("input", (), np.atleast_2d(example)))
-
     @property
     def shape(self) -> tuple[int, ...]:
         return self.node.value.shape

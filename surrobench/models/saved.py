@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+import numpy as np
+
 from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.models import make_model, name_of, settings_of
@@ -43,6 +45,12 @@ class Saved:
         if isinstance(model, HasLeaveOneOut) and not model.constant_:
             return replace(saved, left_out=model.leave_one_out() / model.scaling_.y_scale)
         return saved
+
+    @property
+    def ranges(self) -> Array:
+        """Each input's ends as stated or, where it has none, as in the runs."""
+        stated = self.provenance.inputs.bounds
+        return np.where(np.isfinite(stated), stated, self.training_bounds)
 
     def model(self) -> Surrogate:
         model = make_model(self.name, **self.parameters)

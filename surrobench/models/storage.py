@@ -34,12 +34,7 @@ OF_FAILURES = ("X", "rows", "classifier")
 
 def save(model: Surrogate | Mapping[str, Surrogate], path: str | os.PathLike[str]) -> None:
     """Writes a fitted model, or several by their targets. One that knows no target is called y."""
-    if isinstance(model, Mapping):
-        models = [Saved.of(one, str(target)) for target, one in model.items()]
-    else:
-        models = [Saved.of(model)]
-    if not models:
-        raise InputError("there is no model to save")
+    models = saved_of(model)
     check_replaceable(Path(path))
     arrays: dict[str, Any] = {}
 
@@ -61,6 +56,14 @@ def save(model: Surrogate | Mapping[str, Surrogate], path: str | os.PathLike[str
         text = json.dumps(header, default=_plain)
         archive.writestr(zipfile.ZipInfo("header.json"), text, zipfile.ZIP_DEFLATED)
     replace_file(Path(path), content.getvalue())
+
+
+def saved_of(model: Surrogate | Mapping[str, Surrogate]) -> list[Saved]:
+    if not isinstance(model, Mapping):
+        return [Saved.of(model)]
+    if not model:
+        raise InputError("there is no model to save")
+    return [Saved.of(one, str(target)) for target, one in model.items()]
 
 
 def load(path: str | os.PathLike[str], target: str | None = None) -> Surrogate:
@@ -118,7 +121,6 @@ def _read(header: dict[str, Any], find: Callable[[str], Array]) -> list[Saved]:
 
 def _entry(saved: Saved, keep: Callable[[Array], str]) -> dict[str, Any]:
     known, runs = saved.provenance, saved.provenance.runs
-    stated = known.inputs.bounds
     axis = runs.axis if runs else None
     return {
         "target": known.target,
@@ -129,7 +131,7 @@ def _entry(saved: Saved, keep: Callable[[Array], str]) -> dict[str, Any]:
         "inputs": known.inputs.names,
         "levels": known.inputs.labels,
         "constants": known.inputs.constants,
-        "ranges": np.where(np.isfinite(stated), stated, saved.training_bounds),
+        "ranges": saved.ranges,
         "training_ranges": saved.training_bounds,
         "runs": _runs_entry(runs, keep) if runs else {},
         "coarse_runs": [_runs_entry(level, keep) for level in (runs.coarse if runs else ())],

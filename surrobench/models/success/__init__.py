@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -33,7 +34,7 @@ def jointly(each: Sequence[tuple[Failures, Runs | None]], points: Sequence[Array
     tables = {(own.inputs.names, *np.union1d(own.rows, runs.rows)) for own, runs in each if runs}
     first, good = each[0]
     if good is None or len(tables) > 1:  # Only runs of one table show what fails together.
-        return np.asarray(np.prod(apart, axis=0))
+        return reduce(np.multiply, apart)
     failed = np.unique(np.concatenate([own.rows for own, _ in each]))
     if all(len(own.rows) < len(failed) for own, _ in each):
         runs = replace(
@@ -43,4 +44,4 @@ def jointly(each: Sequence[tuple[Failures, Runs | None]], points: Sequence[Array
         apart.append(
             Failures.among(runs, ~np.isin(runs.rows, failed)).classifier.predict(points[0])
         )
-    return np.asarray(np.min(apart, axis=0))
+    return reduce(np.minimum, apart)
