@@ -15,6 +15,7 @@ from surrobench.arrays import Array
 from surrobench.inputs.limit import Limit
 
 NO_NOISE = 1e-150
+USUAL = 1 / 3  # of the reach: about one deviation
 
 
 def chances(beliefs: Beliefs, limits: Sequence[Limit], means: Mapping[str, Array]) -> Array:
@@ -25,13 +26,14 @@ def chances(beliefs: Beliefs, limits: Sequence[Limit], means: Mapping[str, Array
 
 
 def shifted_chances(beliefs: Beliefs, limits: Sequence[Limit], X: Array) -> Array:
-    """As predicted, at best and at worst."""
+    """As predicted; at best and at worst; and with only a usual error either way."""
     found, each = {name: belief(X) for name, belief in beliefs.items()}, []
     for limit in limits:
         belief, (mean, deviation, noise) = beliefs[limit.output], found[limit.output]
         shift, margin = np.nan_to_num(belief.reach) * deviation, limit.margin(mean)
         less, more = np.sqrt(belief.freedom / chdtri(belief.freedom, [0.025, 0.975]))
-        cases = (margin, noise), (margin + shift, less * noise), (margin - shift, more * noise)
+        cases = [(margin, noise), (margin + shift, less * noise), (margin - shift, more * noise)]
+        cases += [(margin + USUAL * shift, noise), (margin - USUAL * shift, noise)]
         each.append([_below(*case) for case in cases])
     return _with_any(limits, np.array(each)).swapaxes(0, 1)
 

@@ -49,6 +49,7 @@ class Analysis:
     modelled: list[Estimate]  # the same, were outputs that never varied taken to be constant
     X: Array  # a sample about the limits
     doubts: Array  # (limits, 2, points): each point's part in the reach down, and in that up
+    mistakes: Array  # the same for an error of the usual size, which is what moves the value
 
 
 def failure_probabilities(
@@ -82,7 +83,7 @@ def analyse(beliefs: Beliefs, limits: Sequence[Limit], inputs: Inputs, seed: int
     sums = block_sums(weights, means)
     rows, counts = _thinned([limit.margin(means[limit.output]) for limit in limits], rng)
     X, weights = X[rows], weights[rows] * counts / FEWEST_BLOCKS
-    usual, best, worst = shifted_chances(beliefs, limits, X)
+    usual, best, worst, better, worse = shifted_chances(beliefs, limits, X)
     doubts = np.stack([usual - best, worst - usual], axis=1).clip(0) * weights
     rooms = np.maximum([usual @ weights, (1 - usual) @ weights], TINY)  # down to 0, and up to 1
     left = np.clip(1 - doubts.sum(axis=2).T / rooms, 0, 1)
@@ -95,7 +96,8 @@ def analyse(beliefs: Beliefs, limits: Sequence[Limit], inputs: Inputs, seed: int
     modelled = list(map(_estimate, sums.mean(axis=1), _error(sums), down, up))
     floors = [_floor(beliefs[limit.output], scores, rng) for limit in limits]
     estimates = list(map(_floored, modelled, [*floors, np.max(floors)]))
-    return Analysis(estimates, modelled, X, doubts[:-1])
+    mistakes = np.stack([usual - better, worse - usual], axis=1).clip(0) * weights
+    return Analysis(estimates, modelled, X, doubts[:-1], mistakes[:-1])
 
 
 def _proposal(

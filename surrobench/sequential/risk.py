@@ -21,6 +21,7 @@ SAFE_ENOUGH = 10 * NEGLIGIBLE  # an upper bound that needs no narrowing
 NEARLY_SETTLED = 0.3  # a width, as a share of the value, at which probes are worth their runs
 RUNS_PER_INPUT = 3  # with fewer, a narrow interval is more often a fluke of the fit
 SPARE_CANDIDATES = 64
+FAR_DOUBTS = 0.2  # the weight of the interval's ends in choosing runs, beside that of the value
 
 
 @dataclass(frozen=True)
@@ -73,10 +74,9 @@ class Risks:
         """For the concept whose interval is widest."""
         rng, analysis = record.rng, max(self.analyses, key=_width)
         outputs, doubts = np.array([limit.output for limit in self.question.limits]), []
-        # The two sides count alike, or a far-off high end would keep all runs short of the limit.
-        sides = analysis.doubts.sum(axis=(0, 2), keepdims=True) + np.finfo(float).tiny
+        parts = _by_side(analysis.mistakes) + FAR_DOUBTS * _by_side(analysis.doubts)
         for name in self.question.outputs:
-            weights = (analysis.doubts / sides)[outputs == name].sum(axis=(0, 1))
+            weights = parts[outputs == name].sum(axis=(0, 1))
             doubts.append(Doubt(self.beliefs[name], analysis.X, weights).thinned(rng))
         spare = analysis.X[rng.choice(len(analysis.X), SPARE_CANDIDATES + count)]
         candidates = np.vstack([*(doubt.X for doubt in doubts), spare])
@@ -108,6 +108,11 @@ def settling_runs(
     X = np.vstack(made)
     record = Record(Runs.of(inputs, X, {"": np.zeros(len(X))}), seed)
     return question.answer(beliefs, seed).narrowing(record, count, X[:0])
+
+
+def _by_side(doubts: Array) -> Array:
+    """The two sides count alike, or a far-off high end would keep all runs short of the limit."""
+    return doubts / (doubts.sum(axis=(0, 2), keepdims=True) + np.finfo(float).tiny)
 
 
 def _width(analysis: Analysis) -> float:
