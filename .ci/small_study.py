@@ -4,6 +4,7 @@ The output is y = a + 2b + 3 [steel], with a and b uniform on [0, 1].
 """
 
 import io
+import runpy
 import subprocess
 import sys
 from contextlib import chdir
@@ -69,6 +70,9 @@ def check_fit_and_predict() -> None:
     surrobench("fit runs.csv -t y --folds 3 --save y.sbm")
     new = write_runs("new.csv", 6)
     assert_allclose(printed("predict y.sbm new.csv")["y_predicted"], new["y"], atol=0.01)
+    surrobench("export y.sbm --out y.xlsx")
+    surrobench("export y.sbm --out y.py")
+    assert_allclose(runpy.run_path("y.py")["predict"](new)[:, 0], new["y"], atol=0.01)
 
 
 def check_span_and_sobol() -> None:

@@ -28,7 +28,6 @@ RESERVED = """
 
 
 def write(model: Description) -> bytes:
-    check_name(model.name, RESERVED, "C")
     return source(model).encode()
 
 
@@ -40,4 +39,5 @@ def source(model: Description, linkage: str = "") -> str:
         )
     functions = {suffix: Loops(result, DIALECT) for suffix, result in model.functions.items()}
     constants = {own.name(x): x for own in functions.values() for x in list(own.constants)}
+    check_name(model.name, [*RESERVED, *constants], "C")
     return render("model.c", model=model, functions=functions, constants=constants, linkage=linkage)

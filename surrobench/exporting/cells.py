@@ -1,5 +1,6 @@
 """Prints a graph as spreadsheet formulas, for one point. A stored node is a range in one column."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,17 +14,29 @@ from surrobench.exporting.text import ARITHMETIC, literal
 DEEPEST = 5  # keeps formulas short, and far within Excel's limits on length and nesting
 COLUMN_HEIGHT = 2000  # short ranges share a column, as a sheet has only 16,384
 TYPED_DIGITS = 15  # that Excel reads of a number within a formula
+SERIES_REACH = 0.03  # within it, ten terms are exact
+HYPERBOLIC_REACH = 0.7  # within it, adding or subtracting 1 would lose digits
 
-# Spreadsheets lack expm1 and log1p. Near 0, where the plain forms lose digits, these keep them.
-SERIES = "IF(ABS({0}) < 1E-5, {0} * (1 + {0} * (%s + {0} / %s)), %s)"
+
+def _by_size(divisors: list[int], hyperbolic: str, plain: str) -> str:
+    """Spreadsheets lack expm1 and log1p. The series is Σ xᵏ / divisorₖ, from k = 1."""
+    series = "".join(f"{{0}} * (1 / {n} + " for n in divisors[:-1]) + f"{{0}} / {divisors[-1]}"
+    beyond = f"IF(ABS({{0}}) < {HYPERBOLIC_REACH}, {hyperbolic}, {plain})"
+    return f"IF(ABS({{0}}) < {SERIES_REACH}, {series}{')' * (len(divisors) - 1)}, {beyond})"
+
+
 OPERATIONS = (
     ARITHMETIC
     | {name: f"{name.upper()}({{0}})" for name in ("exp", "sqrt", "sin", "tanh")}
     | {
-        "expm1": SERIES
-        % ("0.5", 6, "IF(ABS({0}) < 1, 2 * SINH({0} / 2) * EXP({0} / 2), EXP({0}) - 1)"),
-        "log1p": SERIES
-        % ("-0.5", 3, "IF(ABS({0}) < 0.5, 2 * ATANH({0} / (2 + {0})), LN(1 + {0}))"),
+        "expm1": _by_size(
+            [math.factorial(k) for k in range(1, 11)],
+            "2 * SINH({0} / 2) * EXP({0} / 2)",
+            "EXP({0}) - 1",
+        ),
+        "log1p": _by_size(
+            [k if k % 2 else -k for k in range(1, 11)], "2 * ATANH({0} / (2 + {0}))", "LN(1 + {0})"
+        ),
         "log": "LN({0})",
         "absolute": "ABS({0})",
         "rint": "ROUND({0}, 0)",

@@ -152,6 +152,8 @@ def _inputs(models: list[Saved]) -> list[Input]:
             raise InputError(f"{one.name} is categorical in only some models; export them apart")
         levels = tuple(dict.fromkeys(old.levels + one.levels))
         low, high = max(old.low, one.low), min(old.high, one.high)
+        if low > high:
+            raise InputError(f"no value of {one.name} is valid for all models; export them apart")
         merged[one.name] = replace(old, low=low, high=high, levels=levels)
     return [*merged.values()]
 

@@ -32,7 +32,7 @@ DIALECT = Dialect(
 
 
 def predict_source(model: Surrogate) -> str:
-    """`model.predict`. Each kernel has about 11 bytes, and takes 1 ns, a run and input."""
+    """`model.predict`. Each kernel adds about 11 bytes for each run and input."""
     return _source(model.coded().predictor_.predict, model, bool(model.axis_))
 
 

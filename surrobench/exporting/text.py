@@ -19,7 +19,6 @@ ARITHMETIC = {
 }
 FUNCTIONS = ("exp", "expm1", "log", "log1p", "sqrt", "sin", "tanh")  # so named nearly everywhere
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,49}")  # MATLAB allows 63 characters, with a suffix
-OWN_NAME = re.compile(r"[cvti][0-9]+|x")  # of the printers' variables
 LINE = 92  # characters of numbers
 
 
@@ -40,7 +39,7 @@ def check_name(name: str, reserved: Container[str], language: str) -> None:
             f"{name!r} cannot name a function in {language}; use up to 50 letters, digits and _, "
             "beginning with a letter"
         )
-    if name in reserved or OWN_NAME.fullmatch(name):
+    if name in reserved:
         raise InputError(f"the name {name!r} is taken in {language}; choose another")
 
 

@@ -101,7 +101,7 @@ def _chosen(
 
 
 def _is_export(path: Path) -> bool:
-    with suppress(OSError, zipfile.BadZipFile):
+    with suppress(Exception):  # zipfile and zlib each have their own ways to fail
         with path.open("rb") as file:
             if MARKED_SOURCE.match(file.read(HEAD)):
                 return True

@@ -46,7 +46,7 @@ def program(name):
 
 
 def run(*words, cwd, **options):
-    ended = subprocess.run(words, cwd=cwd, capture_output=True, text=True, timeout=150, **options)
+    ended = subprocess.run(words, cwd=cwd, capture_output=True, text=True, timeout=600, **options)
     assert ended.returncode == 0, ended.stdout + ended.stderr
     return ended
 

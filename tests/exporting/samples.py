@@ -20,14 +20,14 @@ LEVELS = ["*", "=1+1", "A?", "a?", "</b> & '长'\"", "007"]
 
 @cache
 def awkward():
-    """Odd names, and two targets that fail in different runs, one of them at a whole level."""
+    """Odd names, and two targets that fail in different runs, and both at one whole level."""
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.random((72, 7)), columns=NAMES[:7]).iloc[:, [0, 1, 2, 3, 4, 6]]
     code = np.arange(72) % len(LEVELS)
     table[NAMES[5]] = np.array(LEVELS)[code]
     y = table.iloc[:, :6] @ np.arange(1, 7) + code**2
-    table[NAMES[7]] = y.where(code != 0)
-    table[NAMES[8]] = (y**2).where(table["a b"] < 0.8)
+    table[NAMES[7]] = y.where((code != 0) & (code != 1))
+    table[NAMES[8]] = (y**2).where((table["a b"] < 0.8) & (code != 0))
     return sb.fit(
         table, NAMES[7:], inputs=NAMES[:7], categorical=NAMES[5], models="linear", folds=3, jobs=1
     )

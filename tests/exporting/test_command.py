@@ -68,6 +68,12 @@ def test_models_with_other_inputs_and_levels_share_one_export(plane, tmp_path):
     np.testing.assert_allclose(found, [[11, np.nan], [21, -1], [np.nan, 4]])
 
 
+def test_models_that_share_no_range_are_refused(tmp_path):
+    models = {x: sb.make_model("linear").fit([[x], [x + 1], [x + 2]], [0, 1, 2]) for x in (0, 5)}
+    with pytest.raises(InputError, match="no value of x1"):
+        sb.export(models, out=tmp_path / "m.c")
+
+
 def test_each_format_has_the_names_levels_ranges_and_error_as_text(tmp_path):
     paths = {to: sb.export(awkward(), to, tmp_path / f"m{SUFFIXES[to]}") for to in SUFFIXES}
     first, second = awkward().values()
@@ -140,7 +146,6 @@ def test_too_large_a_model_is_refused(plane, module, limit, advice, tmp_path, mo
     ("file", "options", "message"),
     [
         ("m.c", {"name": "int"}, "taken in C"),
-        ("m.c", {"name": "v12"}, "taken in C"),
         ("m.py", {"name": "lambda"}, "taken in Python"),
         ("m.fmu", {"name": "../x"}, "cannot name a function"),
         ("my-model.m", {}, "cannot name a function in MATLAB"),
