@@ -18,12 +18,12 @@ class Doubt:
     X: Array
     weights: Array
 
-    def thinned(self, rng: Generator) -> "Doubt":
-        """At most POINTS, drawn in proportion to their weights."""
+    def thinned(self, rng: Generator, count: int = POINTS) -> "Doubt":
+        """At most `count`, drawn in proportion to their weights."""
         edges = np.cumsum(self.weights)
-        places = (np.arange(POINTS) + rng.random()) / POINTS * edges[-1]
+        places = (np.arange(count) + rng.random()) / count * edges[-1]
         rows, counts = np.unique(np.searchsorted(edges, places), return_counts=True)
-        return Doubt(self.belief, self.X[rows], counts * edges[-1] / POINTS)
+        return Doubt(self.belief, self.X[rows], counts * edges[-1] / count)
 
     def coherence(self, rng: Generator) -> float:
         """√(wᵀ R w) / Σ w, for the errors' correlations R: the share that does not cancel."""
