@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from surrobench.workflows.catalogue import init as init
     from surrobench.workflows.exporting import export as export
     from surrobench.workflows.fitting import fit as fit
-    from surrobench.workflows.fitting import predict as predict
     from surrobench.workflows.optimizing import optimize as optimize
+    from surrobench.workflows.predicting import predict as predict
     from surrobench.workflows.propagating import propagate as propagate
     from surrobench.workflows.sampling import sample as sample
     from surrobench.workflows.simulating import simulate as simulate
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from surrobench.workflows.studies import forecast as forecast
     from surrobench.workflows.studies import report as report
     from surrobench.workflows.studies import run as run
+    from surrobench.workflows.suggesting import suggest as suggest
 
 __version__ = "0.2.0"
 
@@ -35,14 +36,16 @@ _MODULES = {
     "tables.reader": ["read_table"],
     "workflows.catalogue": ["catalogue", "init"],
     "workflows.exporting": ["export"],
-    "workflows.fitting": ["fit", "predict"],
+    "workflows.fitting": ["fit"],
     "workflows.optimizing": ["optimize"],
+    "workflows.predicting": ["predict"],
     "workflows.propagating": ["propagate"],
     "workflows.sampling": ["sample"],
     "workflows.simulating": ["simulate"],
     "workflows.sobol": ["sobol"],
     "workflows.spans": ["spans"],
     "workflows.studies": ["compare", "forecast", "report", "run"],
+    "workflows.suggesting": ["suggest"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_HOMES)

@@ -6,6 +6,7 @@ import sys
 PRELOADED = [
     *("surrobench.cli", "surrobench.runner.driver", "surrobench.runner.cell"),
     *("surrobench.workflows.spans", "surrobench.workflows.sobol", "surrobench.workflows.fitting"),
+    *("surrobench.workflows.predicting", "surrobench.workflows.suggesting"),
     *("surrobench.studies.comparison", "surrobench.reporting.charts", "surrobench.models.auto"),
 ]
 

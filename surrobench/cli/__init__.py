@@ -8,7 +8,7 @@ import sys
 import click
 
 import surrobench
-from surrobench.cli import catalogue, exporting, optimum, questions, risk, studies
+from surrobench.cli import catalogue, exporting, optimum, questions, risk, studies, suggesting
 from surrobench.cli.terminal import say, show_notes
 from surrobench.errors import Failure, InputError
 from surrobench.execution import ONE_THREAD
@@ -30,6 +30,7 @@ for command in (
     *questions.COMMANDS,
     risk.propagate,
     optimum.optimize,
+    suggesting.suggest,
     exporting.export,
     *catalogue.COMMANDS,
 ):

@@ -8,6 +8,7 @@ import click
 
 import surrobench as sb
 from surrobench.cli import options, terminal
+from surrobench.cli.studies import KEPT_RUNS
 from surrobench.cli.tables import show
 from surrobench.errors import InputError
 
@@ -82,14 +83,23 @@ def sobol(source: str, seed: int | None, **given: Any) -> None:
 
 
 @click.command()
-@click.argument("source", metavar="TABLE")
+@click.argument("source")
 @click.option("--save", type=options.PATH, metavar="FILE", help="Where to store the model.")
 @click.option("--equation", is_flag=True, help="Print the model: mars, quadratic or linear.")
 @options.PLOT
+@options.LOOP
+@click.option(
+    "--tolerance", metavar="SHARE", help="End a simulator's runs at this NRMSE.  [default: 1e-6]"
+)
+@KEPT_RUNS
 @MODEL
 @options.TABLE
 def fit(source: str, save: Path | None, equation: bool, **given: Any) -> None:
-    """Fit a model to your table, and store it or print its equation."""
+    """Fit a model, and store it or print its equation.
+
+    SOURCE is a table, or a config (.yaml) that declares a simulator, which is then run where that
+    makes the model most accurate.
+    """
     if not save and not equation and not given["plot"]:
         raise InputError("give --save FILE, --equation, or both")
     from surrobench.models.protocols import HasEquation

@@ -1,10 +1,11 @@
 """The question of accuracy, and the runs that most lower the error over all of the inputs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from numpy.random import Generator
 
 from surrobench.analysis.doubt import Doubt
@@ -13,6 +14,7 @@ from surrobench.arrays import Array
 from surrobench.designs import maximin, sobol
 from surrobench.inputs import Inputs
 from surrobench.limits import FEWEST_ROWS
+from surrobench.runs import Runs
 from surrobench.sequential.acquisition import integrated_variance_reduction
 from surrobench.sequential.misfit import TINY, WithMisfit
 from surrobench.sequential.record import Record
@@ -22,7 +24,8 @@ FIRST_SHARE, FIRST_PER_INPUT = 1 / 3, 10  # the first design's share of the runs
 BATCHES = 12  # of runs that cost nothing; a fit after each run gains little more
 RUNS_PER_INPUT = 5  # with fewer, a small error is too often a fluke of the fit
 POOL, POINTS, CANDIDATES = 2048, 256, 256  # the last two grow with the batch
-MOST_FAILED = 300  # The classifier alone keeps runs away from any more.
+PARTS_OF_A_CURVE = 3
+MOST_FAILED = 500  # The classifier alone keeps runs away from any more.
 # Runs stop short of an input's ends, since many outputs are singular just there, and one such run
 # would bend the whole model. The shares of the range for a strong input, and for a weak one:
 NEAR_THE_END, SHORT_OF_THE_END, WEAK = 0.002, 0.02, 0.003
@@ -30,6 +33,19 @@ NEAR_THE_END, SHORT_OF_THE_END, WEAK = 0.002, 0.02, 0.003
 
 def usual_batch(budget: int) -> int:
     return max(round(budget / BATCHES), 1)
+
+
+def as_numbers(runs: Runs) -> Runs:
+    """The means of its parts stand in for a curve. One that ends early keeps its last value."""
+    outputs = {}
+    for name, y in runs.outputs.items():
+        if y.ndim == 1:
+            outputs[name] = y
+            continue
+        filled = pd.DataFrame(y).ffill(axis=1).bfill(axis=1).to_numpy()
+        parts = np.array_split(filled, min(PARTS_OF_A_CURVE, y.shape[1]), axis=1)
+        outputs |= {f"{name}, part {at}": part.mean(axis=1) for at, part in enumerate(parts, 1)}
+    return replace(runs, outputs=outputs, axes={})
 
 
 @dataclass(frozen=True)
@@ -96,24 +112,22 @@ class Errors:
     def probes(self, record: Record, count: int) -> Array:
         return self.sample[:0]
 
-    def next_runs(self, record: Record, count: int, pending: Array | None = None) -> Array:
-        """Each output counts by the share of its error that goes, and the less accurate for more."""
+    def next_runs(self, record: Record, count: int) -> Array:
+        """An output counts by the share of its error that goes, and a poor one for more."""
         rng, chance = record.rng, record.chance(self.sample)
-        tried = record.failed[-MOST_FAILED:]
-        tried = tried if pending is None else np.vstack([tried, pending])
         pool = self._pool(rng)
-        pool = pool[record.safe_worth(pool) > 0]
+        if not len(pool := pool[record.safe_worth(pool) > 0]):
+            return pool
         doubts, needs = [], np.zeros(len(pool))
         for belief, weight in zip(self.beliefs, np.sqrt(np.fmax(self.nrmse, EXACT)), strict=True):
             variances = belief.variance(self.sample) + TINY
             scale = weight / (chance @ variances)
             doubt = Doubt(belief, self.sample, scale * chance * variances)
             doubts.append(doubt.thinned(rng, POINTS + count))
-            needs += scale * belief.variance(pool) if len(pool) else 0
+            needs += scale * belief.variance(pool)
         likeliest = np.argsort(rng.exponential(size=len(pool)) / (needs + TINY))
         candidates = pool[likeliest[: CANDIDATES + 2 * count]]
-        if not len(candidates):
-            return candidates
+        tried = record.failed[-MOST_FAILED:]
         return integrated_variance_reduction(doubts, candidates, count, tried, record.safe_worth)
 
     def _pool(self, rng: Generator) -> Array:

@@ -82,14 +82,14 @@ class DesignRequest:
         goals = tuple(Goal(find_column(outputs, x.output), x.sign, x.is_span) for x in self.goals)
         for name in {x.name for x in goals if [y.name for y in goals].count(x.name) > 1}:
             raise InputError(f"{name} is a goal twice")
-        bounds = _exact(inputs, self.bounds)
+        bounds = by_exact_name(inputs, self.bounds)
         for name in (name for name, own in bounds.items() if own.is_relative):
             raise InputError(f"{name}: a tolerance belongs with -u, and not with --bounds")
-        asked = _exact(inputs, assignments(self.uncertain, inputs))
+        asked = by_exact_name(inputs, assignments(self.uncertain, inputs))
         for name in (x for x in bounds if (own := asked.get(x)) and not own.is_relative):
             raise InputError(f"{name} is uncertain, so it is not chosen and takes no --bounds")
         # Were a declared load chosen, the best design would be the one that carries least.
-        kept = _exact(inputs, assignments(declared, inputs)).items()
+        kept = by_exact_name(inputs, assignments(declared, inputs)).items()
         varied = {x: own for x, own in kept if x not in bounds or (own and own.is_relative)} | asked
         inputs = inputs.having(bounds)
         for name in (x for x, own in asked.items() if own and own.is_relative):
@@ -158,7 +158,7 @@ def as_choices(inputs: Inputs, runs: Runs, stated: Sequence[str] = ()) -> Inputs
     return inputs.having(counts)
 
 
-def _exact(inputs: Inputs, by_name: Mapping[str, Any]) -> dict[str, Any]:
+def by_exact_name(inputs: Inputs, by_name: Mapping[str, Any]) -> dict[str, Any]:
     found = {}
     for typed, value in by_name.items():
         if (name := find_column(inputs, typed)) in found:

@@ -1,39 +1,32 @@
-"""The commands fit and predict."""
+"""The command fit."""
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
-import numpy as np
 import pandas as pd
 
 from surrobench.analysis.calibration import calibrated
-from surrobench.analysis.distances import is_far
 from surrobench.arrays import Array
-from surrobench.errors import Failure, InputError
-from surrobench.execution.tasks import Progress, Resources, Shared, Task
-from surrobench.metrics import extrapolation
+from surrobench.errors import InputError, check_whole
+from surrobench.execution.tasks import Choice
 from surrobench.models import storage
 from surrobench.models.base import Surrogate
-from surrobench.models.protocols import HasEquation, HasStd
-from surrobench.models.provenance import has_names
+from surrobench.models.protocols import HasEquation
 from surrobench.models.saved import ONLY_BUILT_IN
-from surrobench.runner.engine import open_engine
+from surrobench.runs import Runs
+from surrobench.sequential.accuracy import EXACT
 from surrobench.studies.fit import Fit
 from surrobench.studies.held_out_curves import held_out_curves
-from surrobench.tables.frames import table_and_echo
-from surrobench.tables.values import encode_inputs
 from surrobench.validation.cross_validation import predictions
-from surrobench.wording import counted
+from surrobench.workflows.accuracy_loop import simulated
 from surrobench.workflows.curves import (
-    Predicted,
     check_figure,
-    distinct_points,
     plot_held_out,
-    plot_predicted,
 )
-from surrobench.workflows.new_points import beside, changed_constants, warn_of_extrapolation
+from surrobench.workflows.design_request import names_in
 from surrobench.workflows.options import (
     FilePath,
     Table,
@@ -41,46 +34,115 @@ from surrobench.workflows.options import (
     check_destination,
     takes_table_options,
 )
-from surrobench.workflows.sources import Models, is_model_file, open_source
-from surrobench.workflows.success import success_columns, warn_of_failure
+from surrobench.workflows.risk_request import tolerance_in
+from surrobench.workflows.sources import is_model_file, open_source
+from surrobench.workflows.workshop import (
+    is_simulator,
+    open_workshop,
+    refuse_loop_options,
+    table_of_runs,
+)
 
 log = logging.getLogger("surrobench")
 
 WITH_EQUATIONS = ("linear", "quadratic", "mars")
-BLOCK_ROWS = 4096
+PROBED_ROWS = 4096
 
 
 @takes_table_options
 def fit(
-    source: Table,
+    source: Any,
     targets: str | Sequence[str] = (),
     *,
     save: FilePath | None = None,
     equation: bool = False,
     plot: FilePath | None = None,
     seed: int | None = None,
+    runs: int | None = None,
+    batch: int | None = None,
+    tolerance: float | str | None = None,
+    function: str | None = None,
+    retry_failed: bool = False,
+    reuse: bool = False,
+    rerun: bool = False,
     **options: Unpack[TableOptions],
 ) -> Surrogate | dict[str, Surrogate]:
-    """Fits a table. A model takes its columns by name, and knows its error as `cv_nrmse_`.
+    """Fits a table, or a simulator at the runs that make the model most accurate.
+
+    A model takes its columns by name, knows its error as `cv_nrmse_`, and holds its `runs_`.
 
     Parameters:
-        source: A DataFrame, a path, or "-" for standard input.
+        source: A DataFrame, a path, or "-" for standard input; a config (a .yaml file or a dict);
+            or a function. That takes an (n, d) array, or a DataFrame if an input has text levels,
+            and returns a dict of arrays; `inputs` then gives the values of each, as {"t": [1, 4]}.
         targets: One name, for one model; or a list, for a dict of models by target. So too for
-            `curve`.
+            `curve`. Default for a simulator: all its outputs, as a dict.
         save: A model file to write.
         equation: Whether the model must have an `equation()`: linear, quadratic or mars.
         plot: A file to draw held-out curves in, with their bands: .svg, .pdf or .png.
         seed: Of all randomness; 0.
+        runs: The most that a simulator is to have, kept ones included. Default: no new run of a
+            config's program or Python code, and 200 of a function or a formula.
+        batch: Runs that are chosen and made at a time; 1, but a twelfth for a function.
+        tolerance: The runs end once the model puts each NRMSE below this; 1e-6.
+        function: The simulator's name, if the config has several.
+        retry_failed: Whether to try its failed runs again.
+        reuse: Whether its kept runs still hold, though its files have changed.
+        rerun: Whether to set its kept runs aside, whatever they cost.
     """
     if is_model_file(source):
         raise InputError(f"{source} is a model file, and so fitted already; give a table")
     if equation and (options.get("curve") or options.get("fidelity")):
         raise InputError("a model of curves, or of coarse and fine runs, has no equation")
-    if equation and options.get("models") in (None, (), [], "best", ("best",), ["best"]):
-        options["models"] = WITH_EQUATIONS
     if save:
         check_destination(Path(save), source, options.get("join"))
         storage.check_replaceable(Path(save))
+    choice = Choice(options.get("fresh", False), reuse, rerun, retry_failed)
+    is_one = any(isinstance(x, str | int) for x in (targets, options.get("curve")))
+    of_table = partial(_of_table, save=save, equation=equation, plot=plot, seed=seed)
+    if is_simulator(source):
+        for name, number, least in (("seed", seed, 0), ("runs", runs, 0), ("batch", batch, 1)):
+            check_whole(name, least if number is None else number, least)
+        if plot:
+            check_figure(plot, None, source, save)
+        if equation and options.get("models"):
+            raise InputError("with a simulator, --equation picks its own model; leave out --model")
+        share, named = EXACT if tolerance is None else tolerance_in(tolerance), names_in(targets)
+        with open_workshop(source, options, named, function, choice, seed or 0) as workshop:
+            if save and not workshop.recipe.is_built_in:
+                raise InputError(ONLY_BUILT_IN)
+            made = simulated(workshop, named, runs, batch, share, seed or 0)
+            models = of_table(*_as_table(made, options))
+    else:
+        refuse_loop_options(runs, batch, function, choice)
+        if tolerance is not None:
+            raise InputError("--tolerance is for a simulator; a table has its runs already")
+        models = of_table(source, targets, options)
+    return next(iter(models.values())) if is_one and len(models) == 1 else models
+
+
+def _as_table(
+    made: Runs, options: Mapping[str, Any]
+) -> tuple[pd.DataFrame, list[str], dict[str, Any]]:
+    """With its targets, and the options under which it is read as it was declared."""
+    curves = [name for name, y in made.outputs.items() if y.ndim > 1]
+    declared = {"inputs": list(made.inputs), "categorical": [*made.inputs.labels], "curve": curves}
+    numbers = [name for name in made.outputs if name not in curves]
+    return table_of_runs(made), numbers, {**options, **declared}
+
+
+def _of_table(
+    source: Table,
+    targets: str | Sequence[str],
+    options: Mapping[str, Any],
+    *,
+    save: FilePath | None,
+    equation: bool,
+    plot: FilePath | None,
+    seed: int | None,
+) -> dict[str, Surrogate]:
+    if equation and options.get("models") in (None, (), [], "best", ("best",), ["best"]):
+        options = {**options, "models": WITH_EQUATIONS}
     with open_source(source, options, targets=targets, seed=seed) as opened:
         for recipe in {one.recipe.label: one.recipe for one in opened.inquiry.fits}.values():
             if save and not recipe.is_built_in:
@@ -99,131 +161,10 @@ def fit(
         log.info("Saved to %s", save)
     if plot:
         plot_held_out({c.target: curves for c, (_, curves) in answers if curves}, opened.axes, plot)
-    is_one = len(models) == 1 and any(
-        isinstance(x, str | int) for x in (targets, options.get("curve"))
-    )
-    return next(iter(models.values())) if is_one else models
+    return models
 
 
 def _model(fit: Fit, is_drawn: bool) -> tuple[Surrogate, dict[str, Array]]:
-    predictions(fit.model, fit.runs[:BLOCK_ROWS])  # One that predicts NaN gives way to the next.
+    predictions(fit.model, fit.runs[:PROBED_ROWS])  # One that predicts NaN gives way to the next.
     curves = held_out_curves(fit) if is_drawn and fit.runs.axis else {}
     return calibrated(fit.model, fit.validation), curves
-
-
-def predict(
-    model: FilePath | Surrogate | Models,
-    table: Table,
-    *,
-    encoding: str | None = None,
-    as_typed: bool = False,
-    plot: FilePath | None = None,
-    jobs: int | None = None,
-    progress: Progress | None = None,
-) -> pd.DataFrame:
-    """The table, with `<target>_predicted`, `<target>_std` where there is one, and `extrapolation`.
-
-    If runs failed in training, `success_probability` is the chance that a run gives every target.
-    A curve has such columns for each point, unless the table has a column of its steps.
-
-    Parameters:
-        model: A model file, a fitted model, or models by target.
-        table: A DataFrame, a path, or "-" for standard input. Columns are matched by name.
-        encoding: Of a text file. Default: detected.
-        as_typed: Whether a file's own columns stay text, so that 1.10 does not become 1.1.
-        plot: A file to draw the first rows' curves in, with their bands: .svg, .pdf or .png.
-        jobs: Worker processes. Default: all cores.
-        progress: Called with the stage, the tasks that have ended, and their number.
-    """
-    if isinstance(model, Surrogate):
-        models: Models = {model.target_: model}
-    else:
-        models = model if isinstance(model, Mapping) else storage.load_all(model)
-    axes = {target: one.axis_ for target, one in models.items()}
-    if plot:
-        check_figure(plot, axes, model, table)
-    frame, shown = table_and_echo(table, encoding, as_typed)
-    added: dict[str, Array] = {}
-    points = {target: _points(one, frame) for target, one in models.items()}
-    # A level at which every run failed has a probability, and no prediction.
-    is_unseen = {target: _has_unseen_level(models[target], X) for target, X in points.items()}
-    seen = {target: np.where(is_unseen[target][:, None], 0, X) for target, X in points.items()}
-    distinct = {target: distinct_points(X, axes[target]) for target, X in points.items()}
-    asked, predicted = {target: seen[target][rows] for target, (rows, _) in distinct.items()}, {}
-    for target, found in _predictions(models, asked, Resources(jobs, progress=progress)).items():
-        rows, point_of = distinct[target]
-        for values in found.values():
-            values[is_unseen[target][rows]] = np.nan
-        predicted[target] = Predicted(axes[target], found, point_of)
-        added |= predicted[target].columns(target, frame)
-    if plot:
-        plot_predicted(predicted, plot)
-    added |= success_columns(models, frame)
-    outside = np.max(
-        [extrapolation(points[t], m.inputs_.bounds) for t, m in models.items()], axis=0
-    )
-    constants = {k: v for one in models.values() for k, v in one.inputs_.constants.items()}
-    outside[changed_constants(frame, constants)] = np.inf
-    result = beside(shown, pd.DataFrame(added | {"extrapolation": outside}))
-    warn_of_extrapolation(result)
-    warn_of_failure(added, "row")
-    _warn_of_gaps(models, {target: X[outside == 0] for target, X in seen.items()})
-    return result.set_axis(table.index) if isinstance(table, pd.DataFrame) else result
-
-
-def _warn_of_gaps(models: Models, inside: Mapping[str, Array]) -> None:
-    """`extrapolation` knows each input's range alone, not the holes between the runs."""
-    far = [is_far(m.runs_, inside[target]) for target, m in models.items() if m.runs_]
-    if count := int(np.any(far, axis=0).sum()):
-        log.warning(
-            "%s within the training range but far from every run. Run such points before you "
-            "rely on them.",
-            counted(count, "row") + (" is" if count == 1 else " are"),
-        )
-
-
-def _points(model: Surrogate, frame: pd.DataFrame) -> Array:
-    inputs = model.inputs_
-    if not has_names(inputs) and not set(inputs) <= set(frame.columns):
-        raise InputError(
-            f"the model calls its inputs x1 to x{len(inputs)}, so the table needs those columns, "
-            "or no header"
-        )
-    known = model.failures_.inputs if model.failures_ else inputs
-    return encode_inputs(frame, inputs, known.labels, "")
-
-
-def _has_unseen_level(model: Surrogate, X: Array) -> Array:
-    categorical = list(model.inputs_.categorical)
-    return np.asarray((X[:, categorical] > model.inputs_.bounds[categorical, 1]).any(axis=1))
-
-
-def _predictions(
-    models: Models, points: Mapping[str, Array], resources: Resources
-) -> dict[str, dict[str, Array]]:
-    """A short table is not worth starting workers for."""
-    coded = {target: model.coded() for target, model in models.items()}
-    if max(map(len, points.values())) <= BLOCK_ROWS:
-        return {target: _predict_block(coded[target], X) for target, X in points.items()}
-    blocks = [
-        (target, X[start : start + BLOCK_ROWS])
-        for target, X in points.items()
-        for start in range(0, len(X), BLOCK_ROWS)
-    ]
-    tasks = [Task(None, _predict_block, (Shared(target), X)) for target, X in blocks]
-    with open_engine(resources) as engine:
-        outcomes = engine.in_order("Blocks of rows", tasks, coded.__getitem__)
-    parts: dict[str, list[dict[str, Array]]] = {target: [] for target in models}
-    for (target, _), outcome in zip(blocks, outcomes, strict=True):
-        if outcome.status != "ok":
-            raise Failure(f"{target}: {outcome.value}")
-        parts[target].append(outcome.value)
-    return {
-        target: {name: np.concatenate([part[name] for part in own]) for name in own[0]}
-        for target, own in parts.items()
-    }
-
-
-def _predict_block(model: Surrogate, X: Array) -> dict[str, Array]:
-    std = {"std": model.std(X)} if isinstance(model, HasStd) else {}
-    return {"predicted": model.predict(X)} | std

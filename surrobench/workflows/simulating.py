@@ -19,6 +19,7 @@ from surrobench.runner.resolve import simulators_of
 from surrobench.runner.supply import open_runs
 from surrobench.simulators import Simulator
 from surrobench.store.ledger import Run, point_key
+from surrobench.tables.audit.columns import CHANCE
 from surrobench.tables.frames import table_and_echo
 from surrobench.wording import counted, listed
 from surrobench.workflows.options import FilePath, Table
@@ -81,6 +82,8 @@ def simulate(
     if table is not None:
         frame, shown = table_and_echo(table, encoding, as_typed)
         X = points_in(frame, simulator.inputs)
+        if CHANCE not in simulator.inputs:  # `status` replaces it, and the rows can be appended.
+            shown = shown.drop(columns=CHANCE, errors="ignore")
     if simulator.declared is None:
         if table is None:
             raise InputError(f"{simulator.name} costs nothing, so no runs are kept; give a table")
@@ -145,9 +148,8 @@ def _warn_outside(kept: KeptRuns, X: Array) -> None:
 
 def _computed(simulator: Simulator, X: Array) -> pd.DataFrame:
     with np.errstate(all="ignore"):
-        y = simulator.solve(X)
-    status = np.where(np.isfinite(y), "ok", "failed")
-    return pd.DataFrame({simulator.name: np.where(np.isfinite(y), y, np.nan), "status": status})
+        found = pd.DataFrame(simulator.solve_all(X)).replace([np.inf, -np.inf], np.nan)
+    return found.assign(status=np.where(found.notna().all(axis=1), "ok", "failed"))
 
 
 def _inputs(runs: list[Run], names: Any) -> pd.DataFrame:

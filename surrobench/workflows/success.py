@@ -11,13 +11,14 @@ from surrobench.arrays import Array
 from surrobench.models.success import Failures, jointly
 from surrobench.runs import Runs
 from surrobench.search.landscape import Uncertain
+from surrobench.tables.audit.columns import CHANCE
 from surrobench.tables.values import encode_inputs
 from surrobench.wording import counted
 from surrobench.workflows.sources import Models
 
 log = logging.getLogger("surrobench")
 
-COLUMN = "success_probability"
+COLUMN = CHANCE
 NOTABLY_NARROWER = 0.95  # Failures at random trim a range by less.
 
 

@@ -28,6 +28,7 @@ from surrobench.wording import listed
 FEW_LEVELS = 20
 MOST_LEVELS = 200
 DETAILS = ("status", "reason", "seconds", "folder", "output")  # of `simulate --details`
+CHANCE = "success_probability"  # of `suggest`, whose columns a solver may pass on
 MEASUREMENT = re.compile(r"[$€£]\s*-?\d[\d.,]*|[-+]?\d[\d.,]*(\s*[%°€]\w?|\s+[^\W\d][\w/^]{0,4})")
 CATEGORY_HINT = "; mend it or, if the column holds categories, name it as categorical"
 
@@ -63,6 +64,9 @@ def choose_inputs(
         column = frame[name]
         if not named and name in details:
             aside[name] = "simulate's bookkeeping"
+            continue
+        if not named and name == CHANCE:
+            aside[name] = "suggest's estimate"
             continue
         if not is_text(column) and name not in categorical:
             if column.isna().all() and not named:
