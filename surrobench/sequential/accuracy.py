@@ -114,9 +114,10 @@ class Errors:
 
     def next_runs(self, record: Record, count: int) -> Array:
         """An output counts by the share of its error that goes, and a poor one for more."""
+        record = record if record.is_wary else replace(record, is_wary=True)
         rng, chance = record.rng, record.chance(self.sample)
         pool = self._pool(rng)
-        if not len(pool := pool[record.safe_worth(pool) > 0]):
+        if not len(pool := pool[record.worth(pool) > 0]):
             return pool
         doubts, needs = [], np.zeros(len(pool))
         for belief, weight in zip(self.beliefs, np.sqrt(np.fmax(self.nrmse, EXACT)), strict=True):
@@ -128,7 +129,7 @@ class Errors:
         likeliest = np.argsort(rng.exponential(size=len(pool)) / (needs + TINY))
         candidates = pool[likeliest[: CANDIDATES + 2 * count]]
         tried = record.failed[-MOST_FAILED:]
-        return integrated_variance_reduction(doubts, candidates, count, tried, record.safe_worth)
+        return integrated_variance_reduction(doubts, candidates, count, tried, record.worth)
 
     def _pool(self, rng: Generator) -> Array:
         """Distinct points: some as the inputs vary, and some thrown out to faces and corners."""

@@ -18,6 +18,7 @@ from surrobench.sequential.record import Record
 MOST_FITTED = 200  # runs: those nearest to the best
 SHARPNESS = 2  # the power of the distances, by which the nearest runs share out the chance
 LIKELY = 0.75  # the least chance of success at which a design is sought
+CAUTION = 4  # a power, by which a wary record asks about 0.93 in place of that
 SLIGHTLY = 0.02  # less is allowed, since the search for it is not exact
 
 
@@ -125,8 +126,9 @@ class Standing:
         assert record.failures
         apart = self.distances(X, record.runs.X) ** SHARPNESS + 1e-300
         good, bad = (apart[:, x].min(axis=1) for x in (record.succeeded, ~record.succeeded))
-        nearest = bad / (good + bad)
+        nearest, caution = bad / (good + bad), record.wariness(X) ** CAUTION
         if record.failures.classifier.is_constant:
-            return nearest
+            return nearest * caution
         trust = (2 * nearest - 1) ** 2
-        return trust * nearest + (1 - trust) * record.failures.classifier.predict(X)
+        broad = record.failures.classifier.predict(X)
+        return (trust * nearest + (1 - trust) * broad) * caution

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -40,20 +40,6 @@ class Advice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Awaiting(Record):
-    """For questions that take a failed run as seen, and so can take a pending one likewise."""
-
-    pending: Array = field(kw_only=True)
-
-    @property
-    def failed(self) -> Array:
-        return np.vstack([super().failed, self.pending])
-
-    def worth(self, X: Array) -> Array:
-        return np.asarray(super().worth(X) * ~is_among(X, self.pending))
-
-
-@dataclass(frozen=True)
 class Adviser:
     source: Source
     pending: Array
@@ -71,7 +57,7 @@ class Adviser:
 
     def for_accuracy(self, bounds: Mapping[str, Variable]) -> Advice:
         runs = as_numbers(replace(self._attempts, inputs=self._space(bounds)))
-        record = _Awaiting(runs, self.seed, pending=self.pending)
+        record = self._record(runs)
         answer = Accuracy(runs.inputs, [*runs.outputs]).answer(self._beliefs(runs), self.seed)
         self._announce(f"the accuracy of {listed(self._attempts.outputs)}")
         return Advice(answer.next_runs(record, self.count), record)
@@ -90,19 +76,23 @@ class Adviser:
         each = concepts_of(inputs, varied, correlations, table).each
         question = Risk(each, limits) if limits else Scatter(each, [*self.source.axes])
         runs = self._of(question.outputs, inputs)
-        record = _Awaiting(runs, self.seed, pending=self.pending)
-        answer = question.answer(self._beliefs(runs), self.seed)
+        record = self._record(runs)
+        answer = question.answer(beliefs := self._beliefs(runs), self.seed)
         self._announce(listed(map(str, limits)) or f"the scatter of {listed(runs.outputs)}")
         if answer.is_precise:
             log.info("By the models, the runs that are made settle that already.")
-        return Advice(answer.next_runs(record, self.count), record)
+        if len(X := answer.next_runs(record, self.count)) < self.count:  # The rest would fail.
+            rest = Accuracy(each[0], question.outputs).answer(beliefs, self.seed)
+            after = replace(record, pending=np.vstack([self.pending, X]))
+            X = np.vstack([X, rest.next_runs(after, self.count - len(X))])
+        return Advice(X, record)
 
     def for_optimum(self, request: DesignRequest, is_guided: bool) -> Advice:
         source, varied = self.source, assignments(request.uncertain, self.source.inputs)
         stated = [*request.bounds, *(name for name, own in varied.items() if own)]
         inputs = as_choices(source.inputs, source.fits[0].runs, stated)
         problem = request.problem(inputs, [*source.axes])
-        record = Record(self._of(problem.outputs, inputs), self.seed)
+        record = self._record(self._of(problem.outputs, inputs))
         answer = Optimum(problem, is_guided).answer_from(record, source.fits[0].refit)
         self._announce("the best design")
         return Advice(answer.next_runs(record, self.count, self.pending), record)
@@ -127,6 +117,10 @@ class Adviser:
             outputs[fit.runs.target] = y = np.full((len(distinct), *fit.runs.y.shape[1:]), np.nan)
             y[at] = fit.runs.y
         return Runs.of(inputs, distinct[:, 1:], outputs)
+
+    def _record(self, runs: Runs) -> Record:
+        """Wary, since a whole batch is lost if it strays into a region that fails."""
+        return Record(runs, self.seed, pending=self.pending, is_wary=True)
 
     def _of(self, outputs: Sequence[str], inputs: Inputs) -> Runs:
         for name in (name for name in outputs if self.source.axes[name]):

@@ -20,6 +20,13 @@ class Mode(NamedTuple):
     evidence: float  # its logarithm
     weights: Array  # the offset, then one for each feature
     latent: Array  # the log-odds at the rows
+    precision: Array  # of the weights
+
+    def chance(self, features: Array) -> Array:
+        """At new rows, moderated by the doubt of the weights (MacKay, 1992)."""
+        design = np.c_[np.ones(len(features)), features]
+        variances = (design * np.linalg.solve(self.precision, design.T).T).sum(axis=1)
+        return expit(design @ self.weights / np.sqrt(1 + np.pi * variances / 8))
 
 
 def best_mode(features: Array, succeeded: Array) -> Mode:
@@ -53,4 +60,4 @@ def _mode(design: Array, succeeded: Array, precisions: Array, weights: Array) ->
         trials = (weights + step / 2**halvings for halvings in range(MOST_HALVINGS))
         weights = next((trial for trial in trials if log_posterior(trial) > value), weights)
     evidence = value + (np.log(precisions).sum() - np.linalg.slogdet(hessian)[1]) / 2
-    return Mode(float(evidence), weights, design @ weights)
+    return Mode(float(evidence), weights, design @ weights, hessian)
