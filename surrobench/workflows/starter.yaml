@@ -25,6 +25,7 @@ sample_sizes: [20d]           # small, large, a number of points, or a multiple 
 noise: [0]                    # as a share of the function's standard deviation
 
 models:                       # `surrobench list models`
+  - auto
   - krg-ga
   - rbf-sp
   - lssvr-ga
