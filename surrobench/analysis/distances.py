@@ -3,8 +3,10 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from surrobench.arrays import Array
+from surrobench.analysis.blackbox import TOLERATED_REACH
+from surrobench.arrays import Array, range_of
 from surrobench.inputs import Inputs
+from surrobench.metrics import extrapolation
 from surrobench.runs import Runs
 
 SAMPLED_RUNS = 500
@@ -27,6 +29,13 @@ def is_far(runs: Runs, points: Array) -> Array:
     far = tree.query(places, eps=FAR)[0] > reach  # A rough search clears nearly all, and quickly.
     far[far] = tree.query(places[far])[0] > reach
     return np.asarray(far)
+
+
+def share_outside(runs: Runs, points: Array) -> float:
+    """Of the points that lie well beyond the runs' range, in an input that the runs vary."""
+    box = range_of(runs.X)
+    box[box[:, 0] == box[:, 1]] = -np.inf, np.inf
+    return float(np.mean(extrapolation(points, box) > TOLERATED_REACH))
 
 
 def usual_spacing(runs: Runs) -> float:

@@ -68,6 +68,9 @@ def most_calls(limits: int) -> int:
 def analyse(beliefs: Beliefs, limits: Sequence[Limit], inputs: Inputs, seed: int = 0) -> Analysis:
     rng, scores = np.random.default_rng(seed), Scores(inputs)
     beliefs = {limit.output: beliefs[limit.output] for limit in limits}
+    for limit in limits:
+        if runs := beliefs[limit.output].runs:
+            limit.check_clear_of(runs.y)
     proposal = _proposal(beliefs, limits, scores, rng)
 
     def sample(blocks: int) -> tuple[Array, Array, dict[str, Array]]:

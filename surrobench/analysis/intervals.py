@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from surrobench.analysis.blackbox import evaluator
+from surrobench.analysis.distances import share_outside
 from surrobench.analysis.posterior import PosteriorErrors
 from surrobench.analysis.remoteness import RemoteErrors
 from surrobench.analysis.resampled import ResampledErrors
@@ -117,7 +118,7 @@ def surrogate_indices(
     # An error may as well have been added to the truth as taken from it, so both sides get it.
     reach = np.hypot(np.quantile(abs(drawn - drawn[0]), 0.95, axis=0), high - value)
     # The draws spread what the model missed over all inputs, but it may be the work of any one.
-    missed = _missed_share(validation)
+    missed = min(_missed_share(validation) + share_outside(validation.runs, anchors), 1)
     low = np.minimum(value - reach, low * (1 - missed))
     high = np.maximum(value + reach, high * (1 - missed) + missed)
     low, high = np.clip([low, high], np.minimum(value, 0), np.maximum(value, 1))

@@ -16,6 +16,8 @@ from surrobench.tables.values import column_in, labels_in, same_number
 from surrobench.validation.labels import labels_of
 from surrobench.wording import counted, listed
 
+BY_CHANCE, MOST = 0.05, 0.8  # fine runs that are not spread by so much cover part of a range
+
 
 class Fidelity(NamedTuple):
     column: str
@@ -73,6 +75,15 @@ def split_levels(runs: Runs, fidelity: Fidelity) -> tuple[Runs, tuple[Runs, ...]
         f"Errors and answers are for {column}={fidelity.fine}, of which there are "
         f"{counted(len(fine), 'run')}; the cheaper runs are {cheaper}."
     )
+    # The chance that so many even draws would all fall within their share of the range.
+    shares = np.ptp(fine.X, axis=0) / np.maximum(np.ptp(runs.X, axis=0), np.finfo(float).tiny)
+    chances = shares ** (len(fine) - 1) * (len(fine) - (len(fine) - 1) * shares)
+    is_narrow = (chances < BY_CHANCE) & (shares < MOST) & (np.ptp(runs.X, axis=0) > 0)
+    if narrow := [runs.inputs[at] for at in np.flatnonzero(is_narrow)]:
+        sentence += (
+            f" The fine runs cover only part of the range of {listed(narrow)}, and the errors say "
+            "nothing of the rest."
+        )
     return fine, tuple(by_level.values()), sentence
 
 

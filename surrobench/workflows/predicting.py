@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from surrobench.analysis.distances import is_far
-from surrobench.arrays import Array
+from surrobench.arrays import Array, range_of
 from surrobench.errors import Failure, InputError
 from surrobench.execution.tasks import Progress, Resources, Shared, Task
 from surrobench.metrics import extrapolation
@@ -86,9 +86,7 @@ def predict(
     if plot:
         plot_predicted(predicted, plot)
     added |= success_columns(models, frame)
-    outside = np.max(
-        [extrapolation(points[t], m.inputs_.bounds) for t, m in models.items()], axis=0
-    )
+    outside = np.max([extrapolation(points[t], _ranges(m)) for t, m in models.items()], axis=0)
     constants = {k: v for one in models.values() for k, v in one.inputs_.constants.items()}
     outside[changed_constants(frame, constants)] = np.inf
     result = beside(shown, pd.DataFrame(added | {"extrapolation": outside}))
@@ -96,6 +94,12 @@ def predict(
     warn_of_failure(added, "row")
     _warn_of_gaps(models, {target: X[outside == 0] for target, X in seen.items()})
     return result.set_axis(table.index) if isinstance(table, pd.DataFrame) else result
+
+
+def _ranges(model: Surrogate) -> Array:
+    """Coarse runs do not show what fine ones would give."""
+    runs = model.runs_
+    return range_of(runs.X) if runs and runs.coarse else model.inputs_.bounds
 
 
 def _warn_of_gaps(models: Models, inside: Mapping[str, Array]) -> None:

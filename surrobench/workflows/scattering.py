@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -21,6 +22,8 @@ from surrobench.tables.values import is_text
 from surrobench.wording import MOST_LISTED, listed
 
 log = logging.getLogger("surrobench")
+
+ALIKE = 0.8  # of the letters of two names: a slip, where T_in beside T_out is not
 
 Varied = Mapping[str, Variable | None]
 
@@ -81,6 +84,7 @@ def concepts_of(
     if table is None:
         X = np.array([[variable.from_unit(np.array([0.5]))[0] for variable in own.values()]])
     else:
+        _check_columns(table, inputs)
         X = points_in(table, Inputs(own))
     each = []
     for number, row in enumerate(X, 1):
@@ -89,8 +93,23 @@ def concepts_of(
         variables = {x: _about(how, x, values[x], x in varied, where) for x in own}
         each.append(replace(how, variables=how.variables | variables))
     held = f"; the concept is mid-range, at {described(Inputs(own), X[0])}" if own else ""
-    log.info("Scatter in %s%s.", listed(varied), held * (table is None))
+    scattering = [x for x in varied if any(np.ptp(c.variables[x].ends) for c in each)]
+    log.info("Scatter in %s%s.", listed(scattering) or "no input", held * (table is None))
     return Concepts(pd.DataFrame(index=[0]) if table is None else table, each, [*varied])
+
+
+def _check_columns(table: pd.DataFrame, inputs: Inputs) -> None:
+    """Other columns are labels, so a slip in a name would make all concepts the same."""
+    columns = {folded(x): x for x in table.columns}
+    lacking = {folded(x): x for x in inputs if folded(x) not in columns}
+    for column in columns.keys() - set(map(folded, inputs)):
+        for near in get_close_matches(column, lacking, n=1, cutoff=ALIKE):
+            raise InputError(
+                f"the concepts' column {columns[column]!r} is no input; did you mean "
+                f"{lacking[near]!r}? If it is a label, give it a name less like that"
+            )
+    if len(lacking) == len(inputs):
+        raise InputError(f"the concepts give none of the inputs, which are {listed(inputs)}")
 
 
 def described(

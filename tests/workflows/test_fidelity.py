@@ -138,3 +138,15 @@ def test_coarse_curves_with_fewer_steps_help_fine_ones():
 def test_bad_tables_name_the_cause(runs, fidelity, cause):
     with pytest.raises(InputError, match=cause):
         runs_of(runs, fidelity=fidelity)
+
+
+def test_nothing_is_claimed_where_there_are_only_coarse_runs(caplog):
+    runs = table(lambda runs: runs.a + runs.b).assign(y=lambda runs: runs.a + runs.b)
+    runs.loc[runs.mesh == "fine", ["a", "y"]] -= runs.a[runs.mesh == "fine"].to_numpy()[:, None] / 2
+    with caplog.at_level("INFO", "surrobench"):
+        model = sb.fit(runs, "y", models="linear", **HOW)
+    assert "cover only part of the range of a," in caplog.text
+    beyond = sb.predict(model, pd.DataFrame({"a": [0.25, 0.95], "b": 0.5})).extrapolation
+    assert beyond[0] == 0 and beyond[1] > 0.8
+    indices = sb.sobol(runs, targets="y", models="linear", **HOW)
+    assert (indices.high - indices.low).min() > 0.3

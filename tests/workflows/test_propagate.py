@@ -229,3 +229,31 @@ def test_a_limit_on_what_a_function_does_not_return_costs_one_run_which_is_hande
     with pytest.raises(InputError, match="unknown output 'h'") as raised:
         sb.propagate(lambda X: {"g": X[:, 0]}, inputs=SCATTER, limits="h>=0")
     assert len(raised.value.runs) == 1
+
+
+@pytest.mark.parametrize(
+    ("output", "limit", "advised"),
+    [
+        (lambda r: np.maximum(r.a - 0.6, 0), "z<=0", "z<=0.0"),
+        (lambda r: np.round(r.a), "z>=0", "'z>=-0.5'"),
+    ],
+    ids=["a floor", "a count"],
+)
+def test_an_output_that_rests_on_its_limit_is_refused(runs, output, limit, advised):
+    with pytest.raises(InputError, match=f"z is exactly 0 in .* as in .?{advised}"):
+        sb.propagate(runs.assign(z=output), (), SCATTER, limits=[limit], ignore="y", **QUICK)
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"), [(["thik", "w"], "did you mean 'thick'"), (["name"], "none of the")]
+)
+def test_concepts_that_miss_their_inputs_are_refused_before_any_run(columns, cause):
+    calls, inputs = [], {"thick": [2, 8], "w": [1, 2], "load": "normal(1, 0.5)"}
+    with pytest.raises(InputError, match=cause):
+        sb.propagate(calls.append, inputs=inputs, concepts=pd.DataFrame(2.0, [0], columns))
+    assert not calls
+
+
+def test_limits_that_cannot_both_hold_are_refused(runs):
+    with pytest.raises(InputError, match="y>=3 and y<=1 cannot both hold"):
+        sb.propagate(runs, "y", SCATTER, limits=["y>=3", "y<=1"], **QUICK)

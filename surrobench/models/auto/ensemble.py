@@ -11,6 +11,7 @@ from surrobench.models.auto.large import extended
 from surrobench.models.auto.member import member_of
 from surrobench.models.auto.search import Search, ranked
 from surrobench.models.auto.stack import calibration, doubts, shares
+from surrobench.models.auto.steps import moved_steps
 from surrobench.models.auto.structure import Runs, Structure
 from surrobench.models.auto.tuning import Tuned, tune, untuned
 from surrobench.predictors.gaussian_process import TINY
@@ -26,6 +27,7 @@ PROBES, BEYOND = 100, 1.2  # so many rows are moved so much further from the mid
 WILD = 3  # the growth of a variance out there, over that of the likeliest process
 FAR_BETTER = 0.6  # an error, over the others' least, that overrules a doubt
 PLAIN_LEAD = 3  # in deviance for each row
+MOVED_STEP = 0.25  # of a member's say in the variance, for each other place of its step
 ABOVE_ZERO = 1e-3  # a positive output's floor, over its least value
 
 
@@ -73,11 +75,17 @@ def fit_ensemble(U: Array, v: Array, families: Array | None, zero: float | None)
     designs = n if families is None else len(np.unique(families))
     # The freer the search, the more it flatters the residuals.
     factor *= 1 + min((U.shape[1] + CHOICES) / designs, 1)
+    residuals = weights @ residuals
+    for at in np.flatnonzero(weights) if n <= SEARCHED_ROWS else ():
+        # The residuals know nothing of this doubt, so their calibration must not shrink it.
+        say = MOVED_STEP * weights[at] / np.clip(factor, TINY, 1)
+        for moved in moved_steps(found[at]):
+            found, weights, heard = [*found, moved], np.r_[weights, 0], np.r_[heard, say]
     kept = np.flatnonzero(heard)
     pooled = tuple(members[i] if members else member_of(found[i]) for i in kept)
     floor = None if zero is None else (1 - ABOVE_ZERO) * zero
     mixture = Mixture(pooled, weights[kept], factor, doubts=heard[kept], floor=floor)
-    return Ensemble(mixture, [found[i].structure for i in kept], weights @ residuals)
+    return Ensemble(mixture, [found[i].structure for i in kept], residuals)
 
 
 def _in_proportion(found: list[Tuned]) -> list[Tuned]:

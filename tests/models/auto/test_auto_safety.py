@@ -87,6 +87,16 @@ def test_a_plane_is_found_from_two_rows_more_than_its_inputs():
     assert nrmse(fit(X, X @ range(1, 11)), points, points @ range(1, 11)) < 0.01
 
 
+def test_std_covers_the_gap_in_which_a_step_may_lie():
+    X = np.random.default_rng(0).random((60, 2))
+    X = X[abs(X[:, 1] - 0.55) > 0.05]
+    model = fit(X, X[:, 0] + 5 * (X[:, 1] > 0.55))
+    gap = np.c_[np.full(9, 0.5), np.linspace(0.51, 0.59, 9)]
+    mean, std = model.predict(gap, return_std=True)
+    assert (np.maximum(abs(mean - 0.5), abs(mean - 5.5)) < 3 * std).all()
+    assert model.std([[0.5, 0.2], [0.5, 0.9]]).max() < 0.1
+
+
 def test_an_output_that_is_positive_by_chance_may_cross_zero():
     X = np.random.default_rng(0).random((40, 2))
     offset = X.sum(axis=1).min() - 1e-3
