@@ -153,6 +153,8 @@ class FunctionSpec(Section):
     inputs: Annotated[dict[Name, Spec], Field(max_length=MOST_INPUTS)] = {}
     correlations: list[tuple[Name, Name, Number]] = []
     limits: Many[Name] = []
+    minimize: Name | None = None
+    maximize: Name | None = None
     formula: Name | None = None
     python: Name | None = None
     command: Annotated[Many[str], Field(min_length=1)] | None = None
@@ -171,6 +173,8 @@ class FunctionSpec(Section):
         given = [key for key in ("formula", "python", "command") if getattr(self, key)]
         if len(given) > 1:
             raise ValueError(f"give only one of {' and '.join(given)}")
+        if self.minimize and self.maximize:
+            raise ValueError("give only one of minimize and maximize")
         if given and not self.inputs:
             raise ValueError(f"{given[0]} needs inputs, such as inputs: {{a: [0, 1]}}")
         if self.inputs and not given:
@@ -270,13 +274,24 @@ class SensitivitySettings(Section):
     assume_independent: bool = False
 
 
+RunCount = Annotated[Whole, Field(ge=FEWEST_ROWS, le=MOST_ROWS)]
+
+
 class LoopSettings(Section):
-    runs: Annotated[Whole, Field(ge=FEWEST_ROWS, le=MOST_ROWS)] = 100
+    runs: RunCount | None = None
     batch: Annotated[Whole, Field(ge=1, le=MOST_ROWS)] = 1
+
+    def runs_for(self, dim: int) -> int:
+        return self.runs or min(30 + 15 * dim, 150)
 
 
 class ReliabilitySettings(LoopSettings):
+    runs: RunCount = 100
     tolerance: Annotated[Positive, Field(lt=1)] = 0.05
+
+
+class OptimizationSettings(LoopSettings):
+    guided: bool = True
 
 
 class VerdictSettings(Section):
@@ -288,6 +303,7 @@ class Studies(Section):
     span: SpanSettings | None = None
     sensitivity: SensitivitySettings | None = None
     reliability: ReliabilitySettings | None = None
+    optimization: OptimizationSettings | None = None
     verdict: VerdictSettings | None = None
 
 

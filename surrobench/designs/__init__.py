@@ -10,6 +10,7 @@ from surrobench.errors import InputError, check_whole, unknown
 from surrobench.inputs import Inputs
 from surrobench.limits import MOST_INPUTS
 
+ADAPTIVE = "adaptive"  # not drawn here: a model chooses its points as it sees their values
 MOST_POINTS = 10_000_000
 MOST_NUMBERS = 100_000_000
 MOST_MAXIMIN_WORK = 10**11  # n² × dim, the cost of looking at every distance once
@@ -90,10 +91,15 @@ def unit_points(inputs: Inputs, design: str, n: int, seed: int) -> Array:
     return U
 
 
-def check_design(design: str, n: int, dim: int) -> None:
+def check_design(design: str, n: int, dim: int, may_adapt: bool = False) -> None:
     """Refuses what `sample` would, without making the design."""
-    if design not in DESIGNS:
-        raise unknown("design", design, DESIGNS)
+    if design == ADAPTIVE and not may_adapt:
+        raise InputError(
+            "adaptive points depend on the runs, so they serve only a config's `sampling`; "
+            "`suggest` gives the next ones for a table"
+        )
+    if design not in (known := [*DESIGNS, *[ADAPTIVE] * may_adapt]):
+        raise unknown("design", design, known)
     check_whole("n", n, least=1)
     check_whole("dim", dim, least=1)
     n, dim = int(n), int(dim)

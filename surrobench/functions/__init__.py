@@ -1,6 +1,7 @@
 """The catalogue of test functions, and the suites drawn from it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Integral
 
 import numpy as np
@@ -56,10 +57,9 @@ def get_function(name: str, dim: int | None = None) -> Simulator:
     entry = FUNCTIONS[name]
     box = entry.box if dim is None else _box_in(dim, entry)
     inputs = Inputs.of_box(np.array(box, dtype=float))
+    function = Simulator(name, inputs, entry.evaluate, tags=entry.tags, source=entry.source)
     optimum = design.WITHOUT_LIMITS.get(name)
-    return Simulator(
-        name, inputs, entry.evaluate, tags=entry.tags, source=entry.source, optimum=optimum
-    )
+    return replace(function, sense=1, optimum=optimum) if optimum else function
 
 
 def _box_in(dim: int, entry: Entry) -> Sequence[tuple[float, float]]:

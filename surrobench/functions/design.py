@@ -77,6 +77,7 @@ def problem(formula: Formula, optimum: Optimum, **specs: str) -> Simulator:
         output=f,
         limits=tuple(Limit(g, 0.0, is_upper=True) for g in limited),
         several=(outputs, solve_all),
+        sense=1,
         optimum=optimum,
     )
 

@@ -8,6 +8,8 @@ import pandas as pd
 from surrobench.reporting.tables import Tables, by_setting
 from surrobench.reporting.words import error, number
 
+LOOPS = {"reliability": "Runs to a failure probability", "optimization": "Runs to an optimum"}
+
 
 class Entry(NamedTuple):
     text: str
@@ -44,24 +46,29 @@ def scores_of(tables: Tables) -> list[Score]:
         sheets = _sheets(tables, rows[known], "span_rmse", number, "RMSE of the spans; ")
         sheets += _sheets(tables, rows[~known], "span_mean", number, "mean span; ")
         scores.append(Score("span", "Span", sheets))
-    if "reliability" in tables and len(tables["reliability"]):
-        scores.append(Score("reliability", "Runs to a failure probability", [*_runs(tables)]))
+    for study, title in LOOPS.items():
+        if study in tables and len(tables[study]):
+            scores.append(Score(study, title, [*_runs(tables, study)]))
     return scores
 
 
-def _runs(tables: Tables) -> Iterator[Sheet]:
-    rows = tables["reliability"]
+def _runs(tables: Tables, study: str) -> Iterator[Sheet]:
+    rows = tables[study]
     is_best = rows["rank"] == rows.groupby("problem")["rank"].transform("min")
     rows, is_known = rows.assign(best=is_best, failed=rows["failed"] > 0), rows["truth"].notna()
-    to_stop = rows["runs_made"].where(2 * rows["settled"] > rows["replicas"])
-    for what, cells in {
-        "median, until it stays within the tolerance": rows.assign(value=rows["runs_needed"])[
-            is_known
-        ],
-        "median, until the loop stops by itself": rows.assign(
-            value=to_stop, best=is_best & ~is_known
-        ),
-    }.items():
+    needed = rows.assign(value=rows["runs_needed"])[is_known]
+    if study == "reliability":
+        to_stop = rows["runs_made"].where(2 * rows["settled"] > rows["replicas"])
+        sheets = {
+            "median, until it stays within the tolerance": needed,
+            "median, until the loop stops by itself": rows.assign(
+                value=to_stop, best=is_best & ~is_known
+            ),
+        }
+    else:
+        found = rows.assign(value=tables[study]["best"])[~is_known]
+        sheets = {"median, until solved": needed, "no optimum is known; median best value": found}
+    for what, cells in sheets.items():
         if len(cells):
             sheet = _sheet(tables, what, cells, lambda runs: f"{runs:g}")
             yield sheet._replace(

@@ -5,6 +5,7 @@ import time
 from typing import Any
 
 from surrobench.config.schema import Config
+from surrobench.designs import ADAPTIVE
 from surrobench.models.recipe import Recipe
 from surrobench.runner.engine import warm_up
 from surrobench.simulators.lookup import NotRunYet
@@ -26,9 +27,15 @@ def run_cell(
     training: Drawn,
     test: Drawn,
 ) -> dict[str, Record]:
-    evidence = problem.evidence(config, place, recipe.picks_points, training, test)
-    fit = Fit(config, cache, problem, recipe, place, evidence)
     try:
+        if place.sampling == ADAPTIVE:
+            from surrobench.studies.looping import Player, adaptive_sample
+
+            player = Player(config, recipe, cache, problem, place.replica)
+            training = adaptive_sample(player, place, test)
+            place = place._replace(n=len(training))  # fewer only if there are no more points
+        evidence = problem.evidence(config, place, recipe.picks_points, training, test)
+        fit = Fit(config, cache, problem, recipe, place, evidence)
         model, started = fit.model, time.perf_counter()
     except NotRunYet as wanted:
         return {WANTED: {"points": wanted.points}}

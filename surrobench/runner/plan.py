@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from surrobench.config import Origin
 from surrobench.config.schema import Config
+from surrobench.designs import ADAPTIVE
 from surrobench.errors import InputError, unknown
 from surrobench.execution.versions import code_key
 from surrobench.models.recipe import Recipe
@@ -131,6 +132,8 @@ def make_plan(config: Config, origin: Origin) -> Plan:
     for problem in problems:
         scenarios = list(problem.scenarios(config, origin))
         for (size, place), recipe in product(scenarios, recipes):
+            if place.sampling == ADAPTIVE and not can_choose(recipe):
+                continue
             if _applies(recipe, problem, place.n, named=bool(config.models)):
                 key = (problem.label, place.sampling, size, place.n, place.noise, recipe.label)
                 row = Row(*key, *_keys(config, problem, recipe, place), recipe.picks_points)
@@ -217,8 +220,9 @@ def _keys(
                     key_of(common, name, own, per_design and [sampling, n]),
                     per_design,
                 )
-    for name, asked in loops.items() if problem.goal and can_choose(recipe) else ():
-        truth_keys[loop_of(name)] = key_of(common, name, problem.goal, recipe.key, asked), True
-        if problem.knows_truth:
-            truth_keys[name] = key_of(common, name, problem.goal), False
+    for name, asked in loops.items():
+        if (goal := problem.goal(name)) and can_choose(recipe):
+            truth_keys[loop_of(name)] = key_of(common, name, goal, recipe.key, asked), True
+            if problem.knows_truth and name == "reliability":
+                truth_keys[name] = key_of(common, name, goal), False
     return record_key, truth_keys

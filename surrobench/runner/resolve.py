@@ -85,15 +85,18 @@ def _check_studies(config: Config, problem: Problem) -> None:
 
 def simulators_of(spec: FunctionSpec, config: Config, folder: Path) -> Iterator[Simulator]:
     for simulator in _simulators(spec, config, folder):
-        limits, is_named = simulator.limits, spec.outputs or simulator.several
+        limits, is_named = simulator.limits, simulator.has_named_outputs
+        outputs = simulator.outputs if is_named else {spec.name, simulator.name}
         if spec.limits:
-            outputs = simulator.outputs if is_named else {spec.name, simulator.name}
             limits = parse_limits(spec.limits, outputs)
-            simulator = replace(simulator, optimum=None)
         if not is_named:  # The one output goes by the label.
             limits = tuple(replace(limit, output=simulator.name) for limit in limits)
         if spec.limits or spec.correlations:
-            simulator = replace(simulator, failure_probability=math.nan)
+            simulator = replace(simulator, failure_probability=math.nan, optimum=None)
+        if goal := spec.minimize or spec.maximize:
+            if goal not in outputs:
+                raise unknown("output", goal, outputs)
+            simulator = simulator.seeking(goal, 1 if spec.minimize else -1)
         yield replace(simulator, limits=limits)
 
 

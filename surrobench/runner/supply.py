@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,9 @@ from surrobench.runner.failures import failures_for_page
 from surrobench.runner.format1 import carry_over
 from surrobench.runner.kept import KeptRuns, open_kept
 from surrobench.runs import Runs
+from surrobench.simulators import Simulator
 from surrobench.simulators.declared import Declared
-from surrobench.simulators.lookup import Lookup
+from surrobench.simulators.lookup import Lookup, look_up_all
 from surrobench.store.ledger import Point, point_key
 from surrobench.studies.samples import Sample
 
@@ -108,7 +110,16 @@ class Supply:
         seconds = [run.seconds for run in self.kept.by_point.values()]
         return self.kept.solver.is_program or bool(np.median(seconds or [0]) > CHEAP_SECONDS)
 
-    def lookup(self, output: str) -> Lookup:
+    def as_kept(self, simulator: Simulator) -> Simulator:
+        """It gives only the kept runs: of its own output, and of those that limit its goal."""
+        simulator = replace(simulator, solve=self._lookup(simulator.output))
+        if not (simulator.sense and simulator.has_named_outputs):
+            return simulator
+        names = dict.fromkeys([simulator.output, *(limit.output for limit in simulator.limits)])
+        lookups = {name: self._lookup(name) for name in names}
+        return replace(simulator, several=(tuple(names), partial(look_up_all, lookups)))
+
+    def _lookup(self, output: str) -> Lookup:
         kept = self.kept
         runs = [run for key, run in kept.by_point.items() if key not in kept.to_retry]
         values = zip(runs, kept.outputs(runs)[output].tolist(), strict=True)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from surrobench.designs import ADAPTIVE
 from surrobench.errors import InputError
 from surrobench.execution.tasks import Fetch, Shared, Task
 from surrobench.models.protocols import PicksPoints
@@ -68,15 +69,17 @@ class Work:
         supply = self.supplies.all[declared]
         calls = len(supply.kept.missing(supply.points))
         for key, (row, own, recipe) in self.cells.items():
-            if self.supplies.of(own) is supply and isinstance(
-                model := recipe.build(0), PicksPoints
-            ):
+            if self.supplies.of(own) is not supply:
+                continue
+            if row.sampling == ADAPTIVE:
+                calls += self.missing_cells(key) * row.n
+            elif isinstance(model := recipe.build(0), PicksPoints):
                 calls += self.missing_cells(key) * model.most_evaluations(row.n, own.dim)
         for _, entry, name, _ in self._missing_truths():
             if self.supplies.of(entry.problem) is not supply:
                 continue
             if name in LOOPS:
-                calls += getattr(self.config.studies, LOOPS[name]).runs
+                calls += getattr(self.config.studies, LOOPS[name]).runs_for(entry.problem.dim)
             else:
                 calls += with_truth(name).truth_calls(self.config, entry.problem)
         return calls
@@ -158,6 +161,7 @@ class Work:
     def _problem(self, entry: Entry, is_loop: bool = False) -> Shared:
         """For a model that picks its own points, with a simulator that gives only kept runs."""
         problem, supply = entry.problem, self.supplies.of(entry.problem)
+        is_loop = is_loop or entry.row.sampling == ADAPTIVE
         if not (
             (is_loop or entry.row.picks_points)
             and (supply and problem.simulator)
@@ -165,8 +169,7 @@ class Work:
         ):
             return Shared(f"problem {problem.label}")
         if (key := f"round {self.round} of {problem.label}") not in self.shared:
-            solve = supply.lookup(problem.simulator.output)
-            self.shared[key] = replace(problem, simulator=replace(problem.simulator, solve=solve))
+            self.shared[key] = replace(problem, simulator=supply.as_kept(problem.simulator))
         return Shared(key)
 
     def _sample_tasks(self) -> Iterator[Task]:

@@ -34,8 +34,9 @@ class Simulator:
     output: str = ""  # which of its outputs `solve` gives, if they have names
     limits: tuple[Limit, ...] = ()  # of a problem of reliability or of design
     failure_probability: float = np.nan  # that one of them does not hold, if it is known
-    # Of a catalogue function with several outputs: their names, and what gives them all.
+    # The names of several outputs, and what gives them all at once.
     several: tuple[tuple[str, ...], Callable[[Array], dict[str, Array]]] | None = None
+    sense: int = 0  # 1 if `output` is to be least, and −1 if greatest
     optimum: Optimum | None = None
 
     @classmethod
@@ -51,8 +52,24 @@ class Simulator:
         return self.declared.solver.outputs if self.declared else (self.name,)
 
     def solve_all(self, X: Array) -> dict[str, Array]:
-        """Each output of a function of the catalogue, or of a formula."""
-        return self.several[1](X) if self.several else {self.name: self.solve(X)}
+        """Every output of a function of the catalogue; of a user's code, only `target`."""
+        return self.several[1](X) if self.several else {self.target: self.solve(X)}
+
+    @property
+    def has_named_outputs(self) -> bool:
+        return bool(self.several or self.declared and self.declared.spec.outputs)
+
+    @property
+    def target(self) -> str:
+        """The name of the output that `solve` gives, as limits have it."""
+        return self.output if self.has_named_outputs else self.name
+
+    def seeking(self, output: str, sense: int) -> Self:
+        if self.several and output != self.output:
+            raise InputError(f"the goal of {self.name} can only be {self.output}")
+        optimum = self.optimum if sense == self.sense else None
+        output = output if self.has_named_outputs else self.output
+        return replace(self, output=output, sense=sense, optimum=optimum)
 
     def by_output(self) -> list[Self]:
         """Named <name>:<output>, where the config names the outputs."""
@@ -65,7 +82,7 @@ class Simulator:
                 name=f"{self.name}:{x}",
                 solve=partial(evaluate, x),
                 output=x,
-                limits=tuple(limit for limit in self.limits if limit.output == x),
+                sense=self.sense * (x == self.output),
             )
             for x in self.outputs
         ]

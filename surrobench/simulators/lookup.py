@@ -28,3 +28,7 @@ class Lookup:
         if missing := [point for point in points if point_key(point) not in self.known]:
             raise NotRunYet(missing)
         return np.array([self.known[point_key(point)] for point in points])
+
+
+def look_up_all(lookups: dict[str, Lookup], X: Array) -> dict[str, Array]:
+    return {output: lookup(X) for output, lookup in lookups.items()}

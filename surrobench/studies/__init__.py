@@ -20,14 +20,15 @@ TABLES = {
     "pictures": ("surface", "predictions", "curves"),
     "span": ("span", "span_concepts"),
     "sensitivity": ("sobol", "sobol_error", "interaction"),
-    "reliability": ("reliability", "reliability_replicas"),
+    "reliability": ("reliability", "reliability_replicas", "reliability_progress"),
+    "optimization": ("optimization", "optimization_replicas", "optimization_progress"),
     "verdict": ("verdict", "learning_curve"),
     "comparison": ("average_rank", "significance", "friedman"),
     "gates": ("gates",),
 }
 MEASURED = {"accuracy", "pictures", "span", "sensitivity", "verdict"}
 WITH_TRUTH = ("span", "sensitivity")
-LOOPING = ("reliability",)  # Their models choose runs, apart from the cells.
+LOOPING = ("reliability", "optimization")  # Their models choose runs, apart from the cells.
 
 
 class Study(Protocol):
@@ -48,7 +49,7 @@ class WithTruth(Study, Protocol):
         """An upper bound on the points at which that calls the simulator."""
 
 
-class Looping(WithTruth, Protocol):
+class Looping(Study, Protocol):
     def loop(self, player: "Player") -> Record:
         """What it records of one model's runs in one replica."""
 

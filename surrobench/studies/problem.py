@@ -10,7 +10,7 @@ import numpy as np
 from surrobench.arrays import Array, Evaluate
 from surrobench.config import Origin
 from surrobench.config.schema import Config
-from surrobench.designs import check_design, points_of
+from surrobench.designs import ADAPTIVE, check_design, points_of
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs
 from surrobench.inputs.limit import Limit
@@ -67,14 +67,14 @@ class Problem:
     @property
     def limits(self) -> tuple[Limit, ...]:
         """On its own output."""
-        if not (own := self.simulator):
-            return ()
-        return tuple(x for x in own.limits if not own.several or x.output == own.output)
+        own = self.simulator
+        return tuple(x for x in own.limits if x.output == own.target) if own else ()
 
-    @property
-    def goal(self) -> list[str]:
-        """What a loop is after, as a part of a key."""
-        return [*map(str, self.limits)]
+    def goal(self, study: str) -> list[str]:
+        """What that study's loop is after, as a part of a key; nothing if it has no loop here."""
+        if study == "reliability" or not (own := self.simulator):
+            return [*map(str, self.limits)]
+        return [*map(str, (own.sense, own.optimum, *own.limits))] if own.sense else []
 
     @property
     def has_surface(self) -> bool:
@@ -106,6 +106,13 @@ class Problem:
         return None
 
 
+def noise_of(config: Config, place: Place, design: str | None, exact: Array) -> Evaluate:
+    """Adds N(0, (level · σ)²) to values, σ being the deviation of `exact`."""
+    rng = np.random.default_rng(seed_of(config.seed, "noise", design, place.n, place.replica))
+    sigma = place.noise * rms(exact - exact.mean())
+    return lambda values: values + sigma * rng.standard_normal(len(values))
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SimulatorProblem(Problem):
     simulator: Simulator
@@ -119,30 +126,25 @@ class SimulatorProblem(Problem):
                 cause = f"{size} is {n:,} points on {self.label}, and the limit is 1 million"
                 raise InputError(origin.describe("sample_sizes") + cause)
             with origin.at("sampling"):
-                check_design(sampling, n, self.dim)
+                check_design(sampling, n, self.dim, may_adapt=True)
             yield from ((size, Place(sampling, n, noise)) for noise in config.noise)
 
     def samples(self, config: Config, place: Place) -> tuple[Sample | None, Sample | None]:
         training = training_sample(config, self.dim, place.sampling, place.n, place.replica)
-        return training, testing_sample(config) if self.has_test_design else None
+        test = testing_sample(config) if self.has_test_design else None
+        return None if place.sampling == ADAPTIVE else training, test
 
     def evidence(
         self, config: Config, place: Place, picks_points: bool, training: Drawn, test: Drawn
     ) -> Evidence:
-        """Noise is N(0, (level · σ)²), with the same draws for every model on one design."""
+        """Noise has the same draws for every model on one design."""
         runs = runs_of(self.simulator, training)
         exact = runs_of(self.simulator, test) if self.has_test_design else runs
         # To a model that picks its own points, the design's runs are as new as a test set's.
         unseen = exact if self.has_test_design or picks_points else None
         if not place.noise:
             return Evidence(runs, unseen, self.simulator)
-        design = None if picks_points else place.sampling
-        rng = np.random.default_rng(seed_of(config.seed, "noise", design, place.n, place.replica))
-        sigma = place.noise * rms(exact.y - exact.y.mean())
-
-        def noisy(values: Array) -> Array:
-            return values + sigma * rng.standard_normal(len(values))
-
+        noisy = noise_of(config, place, None if picks_points else place.sampling, exact.y)
         if picks_points:
             return Evidence(runs, unseen, lambda X: noisy(self.simulator(X)))
         return Evidence(Runs.of(self.inputs, runs.X, {runs.target: noisy(runs.y)}), unseen)

@@ -59,6 +59,8 @@ def _functions() -> list[dict[str, Any]]:
 
 
 def _designs() -> list[dict[str, Any]]:
-    from surrobench.designs import DESIGNS
+    from surrobench.designs import ADAPTIVE, DESIGNS
 
-    return [{"name": n, "summary": (d.__doc__ or "").split("\n")[0]} for n, d in DESIGNS.items()]
+    summaries = {name: (own.__doc__ or "").split("\n")[0] for name, own in DESIGNS.items()}
+    summaries[ADAPTIVE] = "In a config only: each model with a covariance picks its own runs"
+    return [{"name": name, "summary": summary} for name, summary in summaries.items()]

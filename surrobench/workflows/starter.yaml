@@ -39,6 +39,7 @@ studies:
   span: {concepts: 20}        # max - min of the output over the uncertain inputs
 # sensitivity: {}             # Sobol indices and the order of interaction
 # reliability: {}             # runs to a failure probability, for functions with `limits`
+# optimization: {}            # runs to an optimum, for functions with `minimize` or `maximize`
 
 # timeout: 600                # seconds for one cell
 # require:                    # exit with 3 unless this holds

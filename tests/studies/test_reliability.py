@@ -65,7 +65,8 @@ def test_it_resumes_and_is_the_same_for_any_jobs(tmp_path):
         assert len(before) == 2 and len(set(store.execute(query)) - before) == 2
     for name in ("reliability.csv", "reliability_replicas.csv"):
         assert (tmp_path / "whole" / name).read_bytes() == (tmp_path / "parts" / name).read_bytes()
-    assert "Runs to a failure probability" in (tmp_path / "whole" / "report.html").read_text()
+    page = (tmp_path / "whole" / "report.html").read_text()
+    assert "Runs to a failure probability" in page and "Progress towards the failure" in page
 
 
 @pytest.mark.slow

@@ -8,6 +8,7 @@ from surrobench.reporting.charts import (
     factors,
     failures,
     fits,
+    progress,
     ranking,
     sensitivity,
     spread,
@@ -18,6 +19,7 @@ from surrobench.reporting.tables import Tables
 
 CHARTS = (
     failures.regions,
+    progress.charts,
     spread.errors,
     ranking.heat_map,
     ranking.critical_differences,
