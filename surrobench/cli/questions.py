@@ -64,7 +64,9 @@ def span(source: str, seed: int | None, **given: Any) -> None:
     is_flag=True,
     help="Set aside how the runs' inputs depend on each other.",
 )
-@options.PLOT
+@click.option(
+    "--plot", type=options.PATH, metavar="FILE", help="Draw the indices: .svg, .pdf or .png."
+)
 @MODEL
 @options.TABLE
 def sobol(source: str, seed: int | None, **given: Any) -> None:

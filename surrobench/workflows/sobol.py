@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -76,10 +77,12 @@ def sobol(
         targets: The outputs to model. Default, for a model file: all.
         correlations: Rank correlations, as [("a", "b", 0.3)]. Default: a function's own.
         assume_independent: Whether to set aside the dependence of the runs' or a function's inputs.
-        plot: A file to draw a curve's indices in: .svg, .pdf or .png.
+        plot: A file to draw the indices in, as bars or along a curve: .svg, .pdf or .png.
     """
+    if plot:
+        check_figure(plot, None, source, options.get("join"))
     if is_one_model(source := by_target(source)):
-        refuse_table_keywords(targets, plot, options)
+        refuse_table_keywords(targets, options)
         inputs = inputs_of(source, bounds)
         own = () if assume_independent else inputs.correlations
         inputs = replace(inputs, correlations=tuple(correlations) or own)
@@ -95,11 +98,12 @@ def sobol(
             log.info("%s", assumed(varying, stated))
         else:
             _warn_of_copies(source, inputs)
-        return _table(estimate_indices(source, varying, second_order, seed, samples), inputs)
+        table = _table(estimate_indices(source, varying, second_order, seed, samples), inputs)
+        if plot:
+            _plot_bars(table.assign(target=getattr(source, "target_", "")), plot)
+        return table
     with open_source(source, options, targets=targets, seed=seed) as opened:
         names, varied = opened.inputs, _stated(opened, bounds)
-        if plot:
-            check_figure(plot, opened.axes, source, options.get("join"))
         if len(names) > MOST_INPUTS:
             raise InputError(
                 f"Sobol indices of a table take at most {MOST_INPUTS} inputs, not {len(names):,}; "
@@ -112,10 +116,10 @@ def sobol(
             _named(correlations, names),
             [] if assume_independent else opened.dependent,
         )
-        each = {fit.runs.target: _varying(fit, varied, pairs, dependent) for fit in opened.fits}
+        each = {fit.runs.target: varying_in(fit, varied, pairs, dependent) for fit in opened.fits}
         for sentence in dict.fromkeys(assumed(own, varied) for own in each.values()):
             log.info("%s", sentence)
-        answers = opened.inquiry.ask(_indices, each, second_order, samples)
+        answers = opened.inquiry.ask(indices_of, each, second_order, samples)
         advice = advise(opened.inquiry, [(answered, own[0]) for answered, own in answers])
     parts = []
     for (answered, by_point), (dropped, nrmse) in zip(answers, advice, strict=True):
@@ -125,9 +129,29 @@ def sobol(
         part = _table(indices, names).assign(droppable=droppable, cv_nrmse_after_dropping=nrmse)
         parts.append(headed(answered, part, points if opened.has_curves else None))
     table = pd.concat(parts, ignore_index=True)
-    if plot:
+    if plot and opened.has_curves:
+        if not all(opened.axes.values()):
+            log.info("The figure shows the curves; ask for the other targets alone to draw those.")
         plot_indices(table, opened.axes, plot)
+    elif plot:
+        _plot_bars(table, plot)
     return table
+
+
+def _plot_bars(table: pd.DataFrame, plot: FilePath) -> None:
+    from surrobench.reporting import indices
+    from surrobench.reporting.bands import write_plot
+
+    counts = (
+        table["target"].nunique(),
+        table["inputs"][table["index"].isin(WHOLE_EFFECTS)].nunique(),
+    )
+    if counts[0] > indices.MOST_PANELS or counts[1] > indices.MOST_INPUTS:
+        log.info(
+            "The figure shows at most %d targets, each with its %d strongest inputs.",
+            *(indices.MOST_PANELS, indices.MOST_INPUTS),
+        )
+    write_plot(lambda: indices.draw(table), Path(plot))
 
 
 def _stated(source: Source, bounds: Any) -> dict[str, Variable]:
@@ -143,7 +167,7 @@ def _named(correlations: Sequence[Correlation], inputs: Inputs) -> tuple[Correla
     return tuple((find_column(inputs, a), find_column(inputs, b), r) for a, b, r in correlations)
 
 
-def _varying(
+def varying_in(
     fit: Fit, varied: dict[str, Variable], correlations: tuple[Correlation, ...], dependent: Sets
 ) -> Inputs | Chains:
     inputs = replace(fit.problem.inputs.having(varied), correlations=correlations)
@@ -161,7 +185,7 @@ def _warn_of_copies(model: Blackbox, names: Sequence[str]) -> None:
         log.warning("Copies of other inputs, which get their whole share: %s.", listed(copies))
 
 
-def _indices(
+def indices_of(
     fit: Fit, varying: dict[str, Inputs | Chains], second_order: bool, samples: int | None
 ) -> list[list[Index]]:
     """Those of the target, and then, for a curve, those of each point."""
