@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from surrobench.tables.reader import read_table as read_table
     from surrobench.workflows.catalogue import catalogue as catalogue
     from surrobench.workflows.catalogue import init as init
+    from surrobench.workflows.exploring import explore as explore
     from surrobench.workflows.exporting import export as export
     from surrobench.workflows.fitting import fit as fit
     from surrobench.workflows.optimizing import optimize as optimize
@@ -35,6 +36,7 @@ _MODULES = {
     "models.storage": ["load", "save"],
     "tables.reader": ["read_table"],
     "workflows.catalogue": ["catalogue", "init"],
+    "workflows.exploring": ["explore"],
     "workflows.exporting": ["export"],
     "workflows.fitting": ["fit"],
     "workflows.optimizing": ["optimize"],

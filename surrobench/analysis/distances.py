@@ -1,5 +1,7 @@
 """How far points lie from the runs. An input's whole range counts as 1, and so does a category."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -8,8 +10,9 @@ from surrobench.arrays import Array, range_of
 from surrobench.inputs import Inputs
 from surrobench.metrics import extrapolation
 from surrobench.runs import Runs
+from surrobench.validation.folds import held_out
 
-SAMPLED_RUNS = 500
+SAMPLED_RUNS, FOLDS = 500, 10
 FAR = 4  # times the runs' spacing; the corners of a Latin hypercube are seldom so far
 
 
@@ -36,6 +39,22 @@ def share_outside(runs: Runs, points: Array) -> float:
     box = range_of(runs.X)
     box[box[:, 0] == box[:, 1]] = -np.inf, np.inf
     return float(np.mean(extrapolation(points, box) > TOLERATED_REACH))
+
+
+def reach_of(runs: Runs, names: Sequence[str] = ()) -> float:
+    """How far from every run a point may lie, in all inputs or in these alone.
+
+    That is as far as any run lies from those that are not held out with it, unless `is_far` says
+    less.
+    """
+    if names:
+        X = np.unique(runs.X[:, [*map(runs.inputs.index, names)]], axis=0)
+        runs = Runs.of(Inputs({name: runs.inputs.variables[name] for name in names}), X, {})
+    U, folds = coordinates(runs, runs.X), held_out(runs.groups, FOLDS, 0)
+    if len(folds) < 2:
+        return 0.0
+    tested = max(KDTree(U[~fold]).query(U[fold][:SAMPLED_RUNS])[0].max() for fold in folds)
+    return float(min(tested, FAR * usual_spacing(runs)))
 
 
 def usual_spacing(runs: Runs) -> float:

@@ -8,7 +8,16 @@ import sys
 import click
 
 import surrobench
-from surrobench.cli import catalogue, exporting, optimum, questions, risk, studies, suggesting
+from surrobench.cli import (
+    catalogue,
+    exploring,
+    exporting,
+    optimum,
+    questions,
+    risk,
+    studies,
+    suggesting,
+)
 from surrobench.cli.terminal import say, show_notes
 from surrobench.errors import Failure, InputError
 from surrobench.execution import ONE_THREAD
@@ -31,6 +40,7 @@ for command in (
     risk.propagate,
     optimum.optimize,
     suggesting.suggest,
+    exploring.explore,
     exporting.export,
     *catalogue.COMMANDS,
 ):

@@ -14,7 +14,7 @@ from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.reporting.layout import Panel, grid
 from surrobench.reporting.scales import Scale, linear_scale, named_scale
-from surrobench.reporting.signature import is_signed, render_signed
+from surrobench.reporting.signature import check_ours, render_signed
 from surrobench.reporting.style import INK, UNDATED, Look, fitted, house_style, looks_of
 from surrobench.reporting.words import error
 from surrobench.store.files import replace_file
@@ -29,15 +29,7 @@ Block = tuple[str, str, pd.DataFrame, Look]  # title, vertical axis, concepts, l
 def check_plot(path: Path) -> None:
     if path.suffix.lower()[1:] not in UNDATED:
         raise InputError(f"cannot draw {path}: the name must end in .svg, .pdf or .png")
-    try:
-        content = path.read_bytes() if path.is_file() else b""
-    except OSError as error:
-        raise InputError(f"cannot draw {path}: {error.strerror}") from None
-    if content and not is_signed(content):
-        raise InputError(
-            f"{path} was not drawn by `--plot`, or has been edited since, and would be "
-            "replaced; move it, or choose another name"
-        )
+    check_ours(path, "drawn by `--plot`")
 
 
 def plot_bands(table: pd.DataFrame, against: pd.Series | None, path: Path) -> None:

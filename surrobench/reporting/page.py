@@ -2,9 +2,10 @@
 
 import json
 import re
-from importlib.resources import files
+import shlex
+from typing import Any
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from surrobench.reporting.findings import findings_of
@@ -13,25 +14,35 @@ from surrobench.reporting.tables import Tables
 from surrobench.reporting.words import counted
 
 PIXELS_A_POINT = 1.8  # the same for all figures, so that their text has one size
+TEMPLATES = Environment(
+    loader=PackageLoader(__package__, ""),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+# For each key of a table's entry in a config, the option that says the same.
+OPTIONS = {"targets": "-t", "inputs": "-i"} | {
+    key: f"--{key.replace('_', '-')}"
+    for key in (
+        *("curve", "along", "fidelity", "ignore", "categorical", "groups", "group_size"),
+        *("known_families", "failed", "join", "encoding"),
+    )
+}
 
 
 def to_page(
     tables: Tables, charts: list[tuple[str, str, str, bytes]], scores: list[Score]
 ) -> bytes:
     """Each chart is a name, a title, a caption and an SVG file."""
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
     manifest = tables.manifest
-    page = template.render(
+    page = TEMPLATES.get_template("page.html").render(
         scope=_scope(tables),
         manifest={"complete": False, "cells": 0, "ended": 0, "failed": 0} | manifest,
         gates=len(tables.config.get("require", ())),
         findings=findings_of(tables),
-        charts=[
-            (name, title, _with_code(text), *_inline(svg)) for name, title, text, svg in charts
-        ],
+        explore=tables.only_table and _explore_command(tables.only_table),
+        charts=[(name, title, _with_code(text), *inline(svg)) for name, title, text, svg in charts],
         scores=[score for score in scores if score.sheets],
         config=json.dumps(tables.config, indent=1, ensure_ascii=False),
     )
@@ -44,12 +55,21 @@ def _scope(tables: Tables) -> str:
     return f"{counted(len(tables.models), 'model')} on {on}"
 
 
+def _explore_command(table: dict[str, Any]) -> str:
+    words = ["surrobench", "explore", table["path"]]
+    for key, option in OPTIONS.items():
+        given = table.get(key) or []
+        for value in given if isinstance(given, list) else [given]:
+            words += [option] if value is True else [option, str(value)]
+    return shlex.join([*words, "--out", "explore.html"])
+
+
 def _with_code(caption: str) -> Markup:
     """Captions hold none of the user's names, and set commands in backticks."""
     return Markup(re.sub("`(.*?)`", r"<code>\1</code>", str(escape(caption))))
 
 
-def _inline(file: bytes) -> tuple[Markup, int]:
+def inline(file: bytes) -> tuple[Markup, int]:
     """The SVG element, without the ids that all figures share, and its width in pixels."""
     svg = file[file.index(b"<svg") :].decode()
     points = float(svg.split('width="', 1)[1].split("pt", 1)[0])

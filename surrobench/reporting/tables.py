@@ -40,6 +40,12 @@ class Tables:
         parts = read_result_in_parts(self.path / f"{name}.csv")
         return pd.concat(map(pick, parts), ignore_index=True)
 
+    @property
+    def only_table(self) -> dict[str, Any] | None:
+        """Its entry in the config, if the study is of one table and nothing else."""
+        datasets = self.config.get("datasets", ())
+        return datasets[0] if len(datasets) == 1 and not self.config.get("functions") else None
+
     @cached_property
     def keys(self) -> pd.DataFrame:
         return self.defined("nrmse")[KEY]

@@ -4,6 +4,7 @@ import math
 import unicodedata
 from collections.abc import Iterable
 
+from surrobench.inputs.limit import Limit
 from surrobench.validation.ranks import EXACT
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -18,6 +19,19 @@ def number(value: float, digits: int = 3) -> str:
     if not value or -3 <= power < 5:
         return f"{float(f'{mantissa}e{power}'):.{max(digits - 1 - power, 0) if value else 0}f}"
     return f"{mantissa}e{power}"
+
+
+def beside(value: float, width: float) -> str:
+    """With the digits that show a tenth of `width`, and three at least."""
+    if not (value and width and math.isfinite(value) and math.isfinite(width)):
+        return number(value)
+    powers = (math.floor(math.log10(abs(x))) for x in (value, width))
+    return number(value, min(max(next(powers) - next(powers) + 2, 3), 12))
+
+
+def limit_in_words(limit: Limit, name: str | None = None) -> str:
+    sign = "≤" if limit.is_upper else "≥"
+    return f"{limit.output if name is None else name} {sign} {limit.bound:.15g}".strip()
 
 
 def error(value: float, digits: int = 3) -> str:

@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
@@ -38,6 +38,7 @@ class Candidate(NamedTuple):
 class Inquiry:
     engine: Engine
     rivals: dict[str, list[Fit]]  # by target
+    announced: set[str] = field(default_factory=set)  # Of these, the model has been named.
 
     @property
     def fits(self) -> list[Fit]:
@@ -57,8 +58,9 @@ class Inquiry:
                     answers[leader.target] = leader, outcome.value
                 else:
                     queue[:] = [*queue[1:], leader._replace(failure=outcome.value)]
-        for queue in queues.values():
-            _announce(queue)
+        for target in (target for target in queues if target not in self.announced):
+            self.announced.add(target)
+            _announce(queues[target])
         return [answers[target] for target in queues]
 
     def score(self, fits: Sequence[Fit], also: Sequence[Call] = ()) -> list[Candidate]:

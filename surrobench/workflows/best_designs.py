@@ -3,6 +3,7 @@
 import logging
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,9 @@ from surrobench.workflows.new_points import beside
 from surrobench.workflows.options import FilePath
 from surrobench.workflows.scattering import described
 from surrobench.workflows.success import COLUMN
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 log = logging.getLogger("surrobench")
 
@@ -99,12 +103,16 @@ class Chosen:
             )
 
     def plot(self, path: FilePath) -> None:
-        from surrobench.reporting import front
         from surrobench.reporting.bands import write_plot
+
+        write_plot(self.figure, Path(path))
+
+    def figure(self) -> "Figure":
+        from surrobench.reporting import front
 
         problem = self.merit.problem
         goals = [goal.name for goal in problem.goals]
-        write_plot(lambda: front.draw(self.table(), goals, problem.limits, self.runs), Path(path))
+        return front.draw(self.table(), goals, problem.limits, self.runs)
 
     def _in_units(self) -> tuple[Array, Array]:
         mean, deviation, _ = self.scores

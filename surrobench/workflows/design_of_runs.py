@@ -16,6 +16,7 @@ from surrobench.analysis.design.merit import FAINT, Merit, Scores
 from surrobench.analysis.design.outlook import Believed
 from surrobench.arrays import Array, Evaluate
 from surrobench.errors import InputError
+from surrobench.inputs import Inputs
 from surrobench.inputs.notation import assignments
 from surrobench.models.success import Failures
 from surrobench.runs import Runs
@@ -47,7 +48,8 @@ def of_source(source: Source, request: DesignRequest, seed: int) -> Chosen:
     fits = {own.target: own.fit for own, _ in source.inquiry.ask(_check, problem)}
     beliefs = {name: Belief(x.model, x.runs, x.validation, seed) for name, x in fits.items()}
     chosen = predicted_best(problem, beliefs, source.failures, seed)
-    _warn_of_reach(source, problem, chosen.designs)
+    if found := beyond_runs(source.inputs, problem, chosen.designs):
+        log.warning("The answer lies beyond the runs: %s.", "; ".join(found))
     return chosen
 
 
@@ -119,13 +121,13 @@ def _check(fit: Fit, problem: DesignProblem) -> None:
     check_effect_is_known(fit.model, np.flatnonzero(widths).tolist(), inputs)
 
 
-def _warn_of_reach(source: Source, problem: DesignProblem, designs: Array) -> None:
-    inputs, rng = source.inputs, np.random.default_rng(0)
+def beyond_runs(inputs: Inputs, problem: DesignProblem, designs: Array) -> list[str]:
+    """Where the designs, with their scatter, leave these ranges of the runs."""
+    rng = np.random.default_rng(0)
     scenarios = problem.scenarios(rng.integers(2, size=(64, 1, len(problem.scatter))) * 1.0)
     X, found = problem.points(designs, scenarios).reshape(-1, len(inputs)), []
     for name, column, (low, high) in zip(inputs, X.T, inputs.bounds, strict=True):
         far = column[np.maximum(low - column, column - high).argmax()]
         if max(low - far, far - high) > BEYOND * (high - low) and name not in inputs.labels:
             found.append(f"{name} reaches {far:.4g} where they cover {low:.4g} to {high:.4g}")
-    if found:
-        log.warning("The answer lies beyond the runs: %s.", "; ".join(found))
+    return found

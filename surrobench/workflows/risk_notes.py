@@ -62,7 +62,10 @@ def _on_distribution(findings: Findings, are_for_limits: bool) -> None:
         runs = findings.answered[target].fit.runs
         least = _least(findings, target)
         for at, (own, inputs) in enumerate(zip(each, findings.concepts.each, strict=True)):
-            reach, outside = np.diff(own.statistics[:, 1:]).max() / 2, _outside(runs.inputs, inputs)
+            reach, outside = (
+                np.diff(own.statistics[:, 1:]).max() / 2,
+                beyond_runs(runs.inputs, inputs),
+            )
             vagueness = reach / deviation if (deviation := max(own.statistics[1, 0], least)) else 0
             cases.append((bool(outside), vagueness, -at, target, "; ".join(outside)))
     _, vagueness, at, target, reached = max(cases)
@@ -81,7 +84,7 @@ def _least(findings: Findings, target: str) -> float:
     return SLIGHT * runs.y.std() if runs else 0.0
 
 
-def _outside(known: Inputs, asked: Inputs) -> list[str]:
+def beyond_runs(known: Inputs, asked: Inputs) -> list[str]:
     found = []
     for name, variable in asked.variables.items():
         (low, high), (least, most) = known.variables[name].ends, variable.from_unit(BULK)

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,9 @@ from surrobench.workflows.new_points import beside, changed_constants
 from surrobench.workflows.options import FilePath
 from surrobench.workflows.scattering import Concepts
 from surrobench.workflows.success import COLUMN
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 log = logging.getLogger("surrobench")
 
@@ -60,8 +64,12 @@ class Findings:
         return beside(self.concepts.shown.iloc[concept], table)
 
     def plot(self, path: FilePath) -> None:
-        from surrobench.reporting import distributions as figure
         from surrobench.reporting.bands import write_plot
+
+        write_plot(self.figure, Path(path))
+
+    def figure(self) -> "Figure":
+        from surrobench.reporting import distributions as figure
 
         targets = sorted(self.moments, key=lambda x: x not in self.beliefs)[: figure.MOST_TARGETS]
         # Of many concepts, the riskiest; with no limit, the first.
@@ -80,7 +88,7 @@ class Findings:
         for limit, risk in zip(self.limits, self.risks[drawn[0]], strict=False):
             text = f"{limit} fails: {worded(*risk)}" if len(drawn) == 1 else str(limit)
             marks.get(limit.output, []).append(figure.Mark(limit.bound, limit.is_upper, text))
-        write_plot(lambda: figure.draw(spreads, marks), Path(path))
+        return figure.draw(spreads, marks)
 
 
 def worded(value: float, low: float, high: float) -> str:

@@ -31,17 +31,25 @@ class Failures:
 def jointly(each: Sequence[tuple[Failures, Runs | None]], points: Sequence[Array]) -> Array:
     """The probability that a run gives several targets, each with its failed and its good runs."""
     apart = [own.classifier.predict(X) for (own, _), X in zip(each, points, strict=True)]
-    tables = {(own.inputs.names, *np.union1d(own.rows, runs.rows)) for own, runs in each if runs}
-    first, good = each[0]
-    if good is None or len(tables) > 1:  # Only runs of one table show what fails together.
+    if not _are_of_one_table(each):
         return reduce(np.multiply, apart)
-    failed = np.unique(np.concatenate([own.rows for own, _ in each]))
-    if all(len(own.rows) < len(failed) for own, _ in each):
-        runs = replace(
-            Runs.of(first.inputs, np.vstack([good.X, first.X]), {}),
-            rows=np.r_[good.rows, first.rows],
-        )
-        apart.append(
-            Failures.among(runs, ~np.isin(runs.rows, failed)).classifier.predict(points[0])
-        )
+    if together := failing_together(each):
+        apart.append(together.classifier.predict(points[0]))
     return reduce(np.minimum, apart)
+
+
+def failing_together(each: Sequence[tuple[Failures, Runs | None]]) -> Failures | None:
+    """The runs of a table that lack any of these targets, unless they all lack one of them."""
+    (first, good), failed = each[0], np.unique(np.concatenate([own.rows for own, _ in each]))
+    if not _are_of_one_table(each) or any(len(own.rows) == len(failed) for own, _ in each):
+        return None
+    assert good is not None
+    runs = Runs.of(first.inputs, np.vstack([good.X, first.X]), {})
+    runs = replace(runs, rows=np.r_[good.rows, first.rows])
+    return Failures.among(runs, ~np.isin(runs.rows, failed))
+
+
+def _are_of_one_table(each: Sequence[tuple[Failures, Runs | None]]) -> bool:
+    """Only runs of one table show what fails together."""
+    tables = {(own.inputs.names, *np.union1d(own.rows, runs.rows)) for own, runs in each if runs}
+    return each[0][1] is not None and len(tables) <= 1

@@ -40,7 +40,21 @@ CHARTS = (
 def charts_of(tables: Tables, export: bool = False) -> Iterator[Chart]:
     declared = looks_of(tables.declared_models)
     looks = {model: declared[model] for model in tables.models}
+    idle = _idle(tables)
     for draw in CHARTS:
-        yield from draw(tables, looks)
+        if draw not in idle:
+            yield from draw(tables, looks)
+        elif export:
+            yield from (chart._replace(on_page=False) for chart in draw(tables, looks))
     if export:
         yield from spread.errors_by_setting(tables, looks)
+
+
+def _idle(tables: Tables) -> list[object]:
+    """The figures that compare problems or methods, and say nothing about a single table."""
+    if not tables.only_table:
+        return []
+    # With one target, the heat map is one row of the numbers that `errors` draws.
+    repeated = [ranking.heat_map] if tables.keys["problem"].nunique() == 1 else []
+    of_methods = [spread.relative_errors, agreement.estimates, factors.cost]
+    return [*repeated, ranking.critical_differences, *of_methods]

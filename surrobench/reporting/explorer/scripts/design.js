@@ -1,0 +1,105 @@
+// The design that the sliders set, and what the models and the runs say of it.
+
+const DEVIATIONS = 1.96;
+const SLIVER = 0.025; // of a range: a chart does not shade so little beyond the outermost run
+const { inputs, outputs, runs } = DATA;
+const state = {
+  point: null, // a category is its code
+  shown: DATA.shown, // the outputs that have profiles
+  run: null, // that was picked, until a slider moves
+};
+
+for (const [at, output] of outputs.entries()) {
+  Object.assign(output, MODELS[at], { step: output.steps ? output.firstStep : null });
+}
+
+/** A curve stands for its value at the chosen step. */
+const atStep = (output, values) => (output.steps ? values?.[output.step] : values) ?? NaN;
+const nameOf = (output) =>
+  output.steps ? `${output.name} at ${output.along} ${output.steps[output.step]}` : output.name;
+const writtenFor = (output, value) => written(rounded(value, 10 * output.spread));
+const observed = (output) => output.observed.map((values) => atStep(output, values));
+const predicted = (output, point) => atStep(output, output.predict(point));
+
+/** Half the width of the 95% band. A model with no `std` has that of its held-out errors. */
+function reachesOf(output, point) {
+  const std = output.std?.(point);
+  if (std === undefined) return output.reach;
+  return output.steps ? Array.from(std, (own) => DEVIATIONS * own) : DEVIATIONS * std;
+}
+
+const reachOf = (output, point) => atStep(output, reachesOf(output, point));
+const marginOf = (limit, value) => (limit.isUpper ? limit.bound - value : value - limit.bound);
+const successAt = (point) => Math.min(1, ...SUCCESSES.map((chance) => chance(point)));
+const meetsLimits = (run) =>
+  outputs.every(({ limits, observed }) =>
+    limits.every((limit) => observed[run] !== null && marginOf(limit, observed[run]) >= 0),
+  );
+
+/** The limits within one range of the runs. An axis that held the others would flatten the rest. */
+function boundsInSight(output) {
+  const [low, high] = padded(extent(observed(output)), 1);
+  const bounds = output.limits.map((limit) => limit.bound);
+  return runs.X.length ? bounds.filter((bound) => bound >= low && bound <= high) : bounds;
+}
+
+function changed(point, at, value) {
+  const copy = [...point];
+  copy[at] = value;
+  return copy;
+}
+
+/** The nearest value that the input can take, with no more digits than its box shows. */
+function snapped(input, value) {
+  const { low, high, stops } = input;
+  if (stops) return stops.reduce((a, b) => (Math.abs(b - value) < Math.abs(a - value) ? b : a));
+  if (input.levels || input.isWhole) return clamp(Math.round(value), low, high);
+  return value <= low || value >= high
+    ? clamp(value, low, high)
+    : clamp(rounded(value, input.isLog ? value : high - low), low, high);
+}
+
+/** Up to `count` values from one end of an input to the other; all, if they are separate. */
+function valuesOf(input, count) {
+  if (input.levels) return upTo(input.levels.length);
+  if (input.stops) return input.stops;
+  const { valueAt } = scale(input, 0, count - 1);
+  const values = upTo(count).map((at) => clamp(valueAt(at), input.low, input.high));
+  return input.isWhole ? [...new Set(values.map(Math.round))] : values;
+}
+
+const goodRuns = runs.X.filter((_, run) => runs.good[run]).map((own) => Float64Array.from(own));
+const isCategory = inputs.map((input) => Boolean(input.levels));
+const weights = Float64Array.from(inputs, ({ known: [low, high] }) => 1 / (high - low || Infinity));
+
+/** Whether a run lies within `radius`. An input's range counts as 1, and so does a category. */
+function isNear(point, { columns, radius, slabs }) {
+  for (const { slopes, low, high } of slabs) {
+    const along = slopes.reduce((sum, slope, at) => sum + slope * point[at], 0);
+    if (along < low - SLIVER || along > high + SLIVER) return false;
+  }
+  return goodRuns.some((run) => {
+    let left = radius ** 2;
+    for (const at of columns) {
+      const gap = point[at] - run[at];
+      left -= isCategory[at] ? Number(gap !== 0) : (gap * weights[at]) ** 2;
+      if (left < 0) return false;
+    }
+    return true;
+  });
+}
+
+const isOutside = (point, at, slack = 1e-9) => {
+  const [low, high] = inputs[at].known;
+  return Math.max(low - point[at], point[at] - high) > slack * (high - low);
+};
+const leavesRuns = (point) =>
+  inputs.some((_, at) => isOutside(point, at, SLIVER)) ||
+  !DATA.reaches.every((own) => isNear(point, own));
+
+/** The first design that the page names, or else one in the middle of the runs. */
+function startingPoint() {
+  const neat = (input, value) => snapped(input, rounded(value, 100 * (input.high - input.low), 2));
+  const middle = DATA.middles[0].map((value, at) => neat(inputs[at], value));
+  return DATA.design ?? (leavesRuns(middle) ? DATA.middles.at(-1) : middle);
+}
