@@ -115,6 +115,17 @@ def tower(x: Array) -> Sequence[Array]:
     return (radius * wall).sum(0), stress / 12 - 1, sway / 40 - 1, (radius / wall).max(0) / 8 - 1
 
 
+def valley(x: Array) -> Sequence[Array]:
+    """Rosenbrock's, with a limit."""
+    return 10 + (100 * (x[1:] - x[:-1] ** 2) ** 2 + (1 - x[:-1]) ** 2).sum(0), (x**2).sum(0) - 3
+
+
+def chain(x: Array) -> Sequence[Array]:
+    at = np.arange(len(x))[:, None]
+    bowl = ((1 + at % 3) * (x - np.sin(at)) ** 2).sum(0) + x[0] * x[5] - 1.5 * x[2] * x[3]
+    return 20 + bowl, x[:6].sum(0) + 1, x[1] ** 2 + x[7] * x[8] - x[9] + 1
+
+
 def himmelblau(x: Array) -> Sequence[Array]:
     a, b, c, d, e = x
     u = 85.334407 + 0.0056858 * b * e + 0.0006262 * a * d - 0.0022053 * c * e
@@ -204,6 +215,8 @@ SET_ASIDE = (
 PRACTICE = (
     problem(bracket, Optimum(10.2209, 10.3231), **alike(7, "0.05:5")),
     problem(tower, Optimum(5.87692, 5.91554), **alike(6, "1:5", "r"), **alike(6, "0.1:1", "t")),
+    problem(valley, Optimum(10.0313, 10.1317), **alike(4, "-2:2")),
+    problem(chain, Optimum(21.9444, 22.1639), **alike(12, "-4:4")),
     problem(himmelblau, Optimum(-30665.5, -30636.6), a="78:102", b="33:45", **alike(3, "27:45")),
     problem(three_bars, Optimum(263.896, 264.591), **alike(2, "0.01:1")),
     problem(camel, Optimum(-1.03163, -1.02131), a="-3:3", b="-2:2"),

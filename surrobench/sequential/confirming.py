@@ -48,7 +48,7 @@ def run_for(proposals: Proposals) -> Array:
         wanted += [greedy] if is_relative else [*deciding(proposals.merit, greedy)]
     if is_late or not proposals.is_gaining:
         wanted += [*unconfirmed(proposals)]
-    for design in proposals.X[[at, *proposals.worth(proposals.scores).argsort()[:-9:-1]]]:
+    for design in proposals.X[[at, *proposals.worth().argsort()[:-9:-1]]]:
         lacking = _lacking(proposals, design)
         is_due = proposals.goals > 1 and len(proposals.standing.record.runs) % 2
         wanted += [design] if is_relative and (is_due or not len(lacking)) else []

@@ -16,6 +16,7 @@ from surrobench.arrays import Array
 from surrobench.search.front import open_boxes, spread_out
 
 FAR = 1e4  # deviations, beyond which h's digits cancel
+FARTHEST = 1e100  # beyond which their square overflows
 MOST_POINTS = {2: 200, 3: 60, 4: 25}  # of a front, by its goals: the boxes multiply with both
 FEWEST_POINTS = 12
 
@@ -38,5 +39,5 @@ def _log_h(z: Array) -> Array:
     above, below = np.maximum(z, 0), np.clip(z, -FAR, 0)
     plain = np.log(above * ndtr(above) + np.exp(-(above**2) / 2) / np.sqrt(2 * np.pi))
     ratio = np.sqrt(np.pi / 2) * erfcx(-below / np.sqrt(2))
-    tail = np.log1p(below * ratio) - np.minimum(z, 0) ** 2 / 2 - np.log(2 * np.pi) / 2
+    tail = np.log1p(below * ratio) - np.clip(z, -FARTHEST, 0) ** 2 / 2 - np.log(2 * np.pi) / 2
     return np.where(z > 0, plain, tail)

@@ -14,12 +14,13 @@ from surrobench.designs import maximin
 from surrobench.inputs import Inputs
 from surrobench.limits import FEWEST_ROWS
 from surrobench.sequential.confirming import run_for, unconfirmed
+from surrobench.sequential.detours import detour
 from surrobench.sequential.loop import Fitter
 from surrobench.sequential.proposals import Proposals
 from surrobench.sequential.record import Record
 from surrobench.sequential.standing import Standing
 
-FIRST_REACH = 0.8  # of each range, about its middle
+FIRST_REACH = 0.55  # of each range, about its middle
 
 
 @dataclass(frozen=True)
@@ -88,5 +89,6 @@ class Progress:
         X = record.runs.X[:0] if pending is None else pending
         for _ in range(count):
             proposals = Proposals(self.standing, X) if len(X) else self.proposals
-            X = np.vstack([X, run_for(proposals)])
+            aside = detour(proposals)
+            X = np.vstack([X, run_for(proposals) if aside is None else aside])
         return X[0 if pending is None else len(pending) :]

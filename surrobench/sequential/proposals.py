@@ -23,12 +23,15 @@ TOLERANCE = 1e-3  # a gain not worth a run: of the goal's size, or of its lead o
 MARGIN = 0.3  # deviations inside the limits, so that most runs at the optimum hold
 TO_BE_SURE = SURE + 0.3  # where the models are also the judge
 LAST_RUNS = 4
-GREED, FADING = 3.0, 1.5  # the log odds on the models' optimum, less so much for each vain run
+VAIN_RUNS = 3  # after which the models are doubted
+NEAR_THE_BEST = 0.1  # of each range: the radius of a local try
+GREED, FADING = 4.0, 1.2  # the log odds on the models' optimum, less so much for each vain run
 BEYOND = 0.1  # of a front's extent: the reference point of its hypervolume
 SAME, APART = 1e-7, 0.05  # the least distance from a run that was made, and from one under way
 RULED_OUT = 1e6  # in log worth
 DISTRUST = 3.0  # the factor on the deviations, under which an early stop must still be right
-PATIENCE, PATIENCE_PER_INPUT = 20, 8  # vain runs, after which the models are taken at their word
+EXACT, BELIEVED = 0.02, 3  # an error, over the output's spread, that needs only so many vain runs
+PATIENCE, PATIENCE_PER_INPUT = 15, 6  # the vain runs that other models need
 
 
 class Proposals:
@@ -60,12 +63,14 @@ class Proposals:
 
     def choice(self) -> int | None:
         """Among the candidates; None if all have been run."""
-        worth = self.worth(self.scores)
+        worth = self.worth(self.distrust)
         if self.is_gaining:
-            worth[self.greedy] += max(GREED - FADING * self.stalls, 0)
+            worth[self.greedy] += max(GREED - FADING * self.stalls * bool(len(self.front)), 0)
         return int(worth.argmax()) if np.isfinite(worth.max()) else None
 
-    def worth(self, scores: Scores) -> Array:
+    def worth(self, distrust: float = 1.0) -> Array:
+        """Of each candidate, were the models' errors so many times what they say."""
+        scores = self.scores._replace(deviation=distrust * self.scores.deviation)
         worth = self.merit.log_feasible(scores) + np.log(scores.success + 1e-300)
         if len(self.front):
             goals = scores.mean[:, : self.goals], scores.deviation[:, : self.goals]
@@ -93,24 +98,40 @@ class Proposals:
             return bool(mean[self.goals :].max(initial=-1) < excess - TOLERANCE)
         return self.goals == 1 and self.front[0, 0] - mean[0] > self.tolerance
 
+    def is_hopeless(self, distrust: float) -> bool:
+        return bool(self.worth(distrust).max() < np.log(self.tolerance))
+
+    @cached_property
+    def distrust(self) -> float:
+        """Models that see no gain, or whose gains have not come, may be too sure."""
+        is_turn = self.goals == 1 and self.stalls >= VAIN_RUNS and self.stalls % 2
+        return DISTRUST if is_turn or self.is_hopeless(1) else 1.0
+
     @cached_property
     def is_nothing_left(self) -> bool:
-        dim, runs = int(self.problem.space.is_free.sum()), len(self.standing.record.runs)
-        is_patient = self.stalls < PATIENCE + PATIENCE_PER_INPUT * dim
-        deviation = self.scores.deviation * (DISTRUST if is_patient else 1)
-        hope = self.worth(self.scores._replace(deviation=deviation)).max()
-        is_early = runs < 3 * (dim + len(self.problem.scatter) + 1)
+        """Models that are nearly exact are soon believed. Others must outlast many vain runs."""
+        dim = int(self.problem.space.is_free.sum()) + len(self.problem.scatter)
+        errors = self.scores.deviation / (self.scores.mean.std(axis=0) + 1e-6)
+        is_exact = np.quantile(errors[: self.greedy // 2], 0.9, axis=0).max() < EXACT
+        patience = BELIEVED if is_exact else PATIENCE + PATIENCE_PER_INPUT * dim
+        if self.stalls < patience or len(self.standing.record.runs) < 2 * dim + BELIEVED:
+            return False
         is_near = not len(self.front) and self.is_gaining
-        return not (is_early or is_near) and hope < np.log(self.tolerance)
+        return not is_near and self.is_hopeless(1 if self.stalls >= 2 * patience else DISTRUST)
 
     @cached_property
     def stalls(self) -> int:
         """The runs since the first that was as good as the best."""
         standing = self.standing
-        if not len(standing.front) or self.goals > 1:
+        if not len(standing.rows):
             return 0
-        values = np.where(standing.excess <= 0, standing.scores.mean[:, 0], np.inf)
-        first = np.argmax(values <= values.min() + self.tolerance)
+        if not len(standing.front):
+            first = np.argmax(standing.excess <= standing.excess.min() + TOLERANCE)
+        elif self.goals > 1:  # Every run may join a front; only the models can say that it is dense.
+            first = 0
+        else:
+            values = np.where(standing.excess <= 0, standing.scores.mean[:, 0], np.inf)
+            first = np.argmax(values <= values.min() + self.tolerance)
         return len(standing.record.runs) - 1 - int(standing.rows[first])
 
     @cached_property
@@ -138,14 +159,19 @@ class Proposals:
         return polished(self.merit, aim, found) if self.problem.scatter else found
 
     def _hopeful(self) -> list[Array]:
-        start = self.X[self.worth(self.scores)[: self.greedy].argmax()]
-        return [polished(self.merit, replace(self.aim, caution=-1, margin=0), start, False)]
+        """The best that the errors allow: from the worthiest candidate, and near the best run."""
+        distrust = self.distrust
+        start = self.X[self.worth(distrust)[: self.greedy].argmax()]
+        aim = replace(self.aim, caution=-distrust, margin=0)
+        near = replace(aim, radius=NEAR_THE_BEST)
+        tried = [(aim, start), *((near, x) for x in self.leaders[:1])]
+        return [polished(self.merit, *pair, is_studied=False) for pair in tried]
 
     def _between(self) -> list[Array]:
         """Onto the models' front: from the worthiest candidate, and in the widest gap."""
         aim, worthiest = (
             replace(self.aim, scale=self._reference()[1]),
-            self.worth(self.scores).argmax(),
+            self.worth().argmax(),
         )
         tried = [(self.scores.mean[worthiest, : self.goals], self.X[worthiest])]
         if (gap := widest_gap(self.front, self.front[:0])) is not None:

@@ -1,9 +1,10 @@
 """How the runs stand as designs, by models that are fitted when they are first needed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from surrobench.analysis.design import DesignProblem
@@ -15,6 +16,8 @@ from surrobench.search.front import undominated
 from surrobench.sequential.loop import Fitter, belief_in
 from surrobench.sequential.record import Record
 
+TWIN = 1e-6  # runs so near each other differ only by noise
+AGREEING = 0.02  # of the noise that a model sees: twins that differ by less show that there is none
 MOST_FITTED = 200  # runs: those nearest to the best
 SHARPNESS = 2  # the power of the distances, by which the nearest runs share out the chance
 LIKELY = 0.75  # the least chance of success at which a design is sought
@@ -48,6 +51,12 @@ class Standing:
         outlooks = {name: self._outlook(name) for name in self.problem.outputs}
         success = self._success if self.record.failures else None
         return Merit(self.problem, outlooks, success, self.record.seed)
+
+    @cached_property
+    def twins(self) -> list[list[int]]:
+        rows = np.flatnonzero(self.record.succeeded)
+        tree = KDTree(self.views[0](self.record.runs.X[rows]) / 2)
+        return rows[tree.query_pairs(TWIN, output_type="ndarray")].tolist()
 
     @property
     def noisy(self) -> list[str]:
@@ -118,7 +127,10 @@ class Standing:
         if self.fit:
             return Believed(belief_in(runs, self.fit), runs.X)
         bounds = np.array([x.bound for x in self.problem.limits if x.output == name])
-        return fit_guide(runs.X, runs.y, self.views, bounds)
+        guide = fit_guide(runs.X, runs.y, self.views, bounds)
+        gaps = [np.ptp(guide.link(self.record.runs.outputs[name][pair])) for pair in self.twins]
+        is_smooth = gaps and max(gaps) < AGREEING * guide.noise
+        return replace(guide, is_noisy=guide.is_noisy and not is_smooth)
 
     def _success(self, X: Array) -> Array:
         """The classifier knows the broad shape; beside a run, that run knows better."""

@@ -7,7 +7,6 @@ is kept.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -50,6 +49,8 @@ class Guide:
     logarithm: Logarithm
     middle: float
     size: float
+    noise: float  # its deviation
+    is_noisy: bool
 
     def __call__(self, X: Array) -> tuple[Array, Array]:
         return self.process.predict(self.view(X), True)
@@ -62,10 +63,6 @@ class Guide:
 
     def unlink(self, t: Array) -> Array:
         return self.logarithm.inverse(self.middle + self.size * t)
-
-    @cached_property
-    def is_noisy(self) -> bool:
-        return bool(self.process.variance * self.process.kernel.noise > NOTABLE_NOISE**2)
 
 
 def fit_guide(X: Array, y: Array, views: Sequence[View], bounds: Array) -> Guide:
@@ -86,6 +83,5 @@ def fit_guide(X: Array, y: Array, views: Sequence[View], bounds: Array) -> Guide
     least = min(process.cost for process, _ in starts)
     found = [(tuned(own), view) for own, view in starts if own.cost < least + HOPELESS]
     process, view = min(found, key=lambda pair: pair[0].cost)
-    return Guide(
-        view, process, links[process.column], middles[process.column], sizes[process.column]
-    )
+    at, noise = process.column, float(np.sqrt(process.variance * process.kernel.noise))
+    return Guide(view, process, links[at], middles[at], sizes[at], noise, noise > NOTABLE_NOISE)

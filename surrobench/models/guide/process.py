@@ -30,9 +30,9 @@ class Prior(NamedTuple):
 
 
 SLOPE, CURVE, SCALE = Prior(0, 1.5, 2.5), Prior(-3, 4, 2.5), Prior(-0.5, 1.5, 1.3)
-DECAY, ROUGH, NOISE = Prior(-1.5, 1.5), Prior(-1, 4), Prior(-16, 7)
+DECAY, ROUGH, NOISE = Prior(-1.5, 1.5), Prior(-1, 4), Prior(-22, 5)
 FLAT = -2.5  # a start, in prior deviations of both kinds of bending, that is nearly a plane
-NOISY = 1.5  # a start, in those of the noise
+NOISY = 3.0  # a start, in those of the noise
 
 
 class Kernel:
