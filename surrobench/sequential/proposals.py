@@ -35,9 +35,13 @@ PATIENCE, PATIENCE_PER_INPUT = 15, 6  # the vain runs that other models need
 
 
 class Proposals:
-    """Runs that are `pending` are taken to come out as predicted."""
+    """Runs that are `pending` are taken to come out as predicted.
 
-    def __init__(self, standing: Standing, pending: Array) -> None:
+    `slight` is the gain in the goal that is not worth a run, if these candidates cannot tell.
+    """
+
+    def __init__(self, standing: Standing, pending: Array, slight: float | None = None) -> None:
+        self._slight = slight
         self.standing, self.pending, self.problem = standing, pending, standing.problem
         self.goals, self.left = len(self.problem.goals), standing.record.left - len(pending)
         self.front = standing.scores.mean[standing.front, : self.goals]
@@ -142,10 +146,15 @@ class Proposals:
         if self.goals > 1:
             return float(TOLERANCE / 20 * self._reference()[1].prod())
         here, nudge = self.front[0, 0], 1e-6 * self.spread[0]
-        best, near, typical = self.merit.in_units(0, np.array([here, here + nudge, *self.typical]))
+        rise = np.ptp(self.merit.in_units(0, np.array([here, here + nudge])))
+        return float(max(self.slight * nudge / max(rise, 1e-300), nudge))
+
+    @cached_property
+    def slight(self) -> float:
+        """That tolerance, in the units of the one goal."""
+        best, typical = self.merit.in_units(0, np.r_[self.front[0], self.typical])
         lead = abs(typical - best)
-        size = min(max(abs(best), 0.01 * lead), lead)
-        return max(TOLERANCE * size * nudge / max(abs(near - best), 1e-300), nudge)
+        return self._slight or float(TOLERANCE * min(max(abs(best), 0.01 * lead), lead))
 
     def _add(self, designs: list[Array]) -> None:
         self.X = np.vstack([self.X, *designs])

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from surrobench.arrays import Array
 from surrobench.inputs import Inputs
-from surrobench.inputs.variables import Levels, LogRange, Whole
+from surrobench.inputs.variables import Levels, LogRange, Range, Whole
 
 ROUNDING = 1e-9  # of a range: so near an end is at it
 MOVED_INPUTS = 4  # in a step to a neighbour, on average; with many inputs, moving all only spoils
@@ -68,6 +68,12 @@ class Space:
         """Which points are designs, within rounding."""
         slack = ROUNDING * abs(self.inputs.bounds).max(axis=1)
         return np.asarray((abs(self.snapped(X) - X) <= slack).all(axis=-1))
+
+    def about(self, design: Array, radius: float) -> Inputs:
+        """With each range cut to so much of itself on either side of a design."""
+        ends = self.from_unit(self.to_unit(design) + [[-radius], [radius]]).T.tolist()
+        pairs = zip(self.inputs.variables.items(), ends, strict=True)
+        return Inputs({x: Range(*cut) if np.isinf(own.count) else own for (x, own), cut in pairs})
 
     def neighbours(self, X: Array, count: int, rng: Generator) -> Array:
         """Random steps from these designs, a hundredth to a half of each range in size."""

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from surrobench.arrays import Array
+from surrobench.models.guide.exact import Polynomial, exact_polynomial
 from surrobench.models.guide.links import Logarithm, links_for
 from surrobench.models.guide.process import FLAT, NOISY, Process, Sample, start, terms_of, tuned
 from surrobench.predictors.scaling import Scaling, learn_scaling
@@ -45,7 +46,7 @@ def _logged(X: Array, floors: Array) -> Array:
 @dataclass(frozen=True)
 class Guide:
     view: View
-    process: Process
+    process: Process | Polynomial
     logarithm: Logarithm
     middle: float
     size: float
@@ -66,11 +67,13 @@ class Guide:
 
 
 def fit_guide(X: Array, y: Array, views: Sequence[View], bounds: Array) -> Guide:
-    """`bounds` are those of the output's limits."""
+    """The first view is of the plain inputs. `bounds` are those of the output's limits."""
     links = links_for(y, bounds) if np.ptp(y) else [Logarithm(0)]
     T = np.column_stack([link(y) for link in links])
     middles, sizes = T.mean(axis=0), T.std(axis=0)
     sizes[sizes == 0] = abs(np.r_[y[0], bounds - y[0]]).max() or 1.0
+    if np.ptp(y) and (exact := exact_polynomial(views[0](X), (y - middles[0]) / sizes[0])):
+        return Guide(views[0], exact, links[0], middles[0], sizes[0], 0.0, False)
     # One degree of freedom goes to the constant.
     slopes = np.array([link.log_slope(y) / len(y) for link in links]) - np.log(sizes)
     costs = np.array([link.cost for link in links]) - 2 * (len(y) - 1) * slopes
