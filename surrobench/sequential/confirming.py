@@ -7,7 +7,9 @@ from surrobench.arrays import Array
 from surrobench.sequential.proposals import LAST_RUNS, Proposals
 from surrobench.sequential.record import is_among
 
-NEAR = 0.01  # a run so near to a point stands for it
+NEAR = 0.003  # a run so near to a point stands for it
+CLOSE_TO_FAILING = 2.5  # a safety
+SPARE_DESIGNS = 8  # in case the chosen one has had all its runs
 CLOSE_CALL = 0.1  # of the runs' deviation: a limit with more room than this is not in question
 
 
@@ -16,7 +18,7 @@ def deciding(merit: Merit, design: Array, tolerance: float = 0.0) -> Array:
 
     The point at which the model is least sure comes first.
     """
-    mean, deviation, _ = (own[0] for own in merit(design[None]))
+    mean, deviation, safety = (own[0] for own in merit(design[None]))
     room, goals = -(mean + SURE * deviation), merit.goals
     closest = max(room[goals:].min(initial=np.inf), CLOSE_CALL)
     matters = np.r_[deviation[:goals] > tolerance, room[goals:] <= closest]
@@ -24,6 +26,8 @@ def deciding(merit: Merit, design: Array, tolerance: float = 0.0) -> Array:
     for side in (side for at in np.flatnonzero(matters) for side in merit.columns[at]):
         doubts = side.outlook(X := merit.critical(side, design))[1]
         found.append((doubts.max(), X[doubts.argmax()]))
+    if merit.solver and safety < CLOSE_TO_FAILING:
+        found.append((np.inf, merit.critical(merit.solver, design)[0]))
     ordered = [point for _, point in sorted(found, key=lambda pair: -pair[0])]
     return np.array(ordered).reshape(-1, len(design))
 
@@ -35,11 +39,11 @@ def unconfirmed(proposals: Proposals) -> Array:
     return _lacking(proposals, proposals.leaders[0])
 
 
-def run_for(proposals: Proposals) -> Array:
+def run_for(proposals: Proposals, design: Array | None) -> Array:
     """One, or none if nothing is left to run."""
-    problem, at = proposals.problem, proposals.choice()
-    if at is None or not problem.scatter:
-        return proposals.X[[] if at is None else [at]]
+    problem, standing = proposals.problem, proposals.standing
+    if design is None or not problem.scatter:
+        return proposals.X[:0] if design is None else design[None]
     is_late, greedy = proposals.left <= LAST_RUNS, proposals.X[proposals.greedy]
     # Only a design that was run as it stands can be the answer.
     is_relative = any(own.is_relative for own in problem.scatter.values())
@@ -48,11 +52,21 @@ def run_for(proposals: Proposals) -> Array:
         wanted += [greedy] if is_relative else [*deciding(proposals.merit, greedy)]
     if is_late or not proposals.is_gaining:
         wanted += [*unconfirmed(proposals)]
-    for design in proposals.X[[at, *proposals.worth().argsort()[:-9:-1]]]:
-        lacking = _lacking(proposals, design)
-        is_due = proposals.goals > 1 and len(proposals.standing.record.runs) % 2
-        wanted += [design] if is_relative and (is_due or not len(lacking)) else []
-        wanted += [*lacking, *deciding(proposals.merit, design), design]
+    for own in [design, *proposals.X[proposals.worth().argsort()[::-1][:SPARE_DESIGNS]]]:
+        lacking = _lacking(proposals, own)
+        if proposals.goals > 1:
+            is_due = len(standing.record.runs) % 2 or not len(lacking)
+        else:
+            is_due = proposals.is_gaining and not len(lacking) and (own == greedy).all()
+        is_new = standing.distances(own[None], standing.designs).min(initial=1) > NEAR
+        wanted += [own] if is_relative and is_due and is_new else []
+        wanted += [*lacking, *deciding(proposals.merit, own), own]
+        if len(X := _new(proposals, wanted)):
+            return X
+    return X
+
+
+def _new(proposals: Proposals, wanted: list[Array]) -> Array:
     X = np.array(wanted)
     return X[~is_among(X, np.vstack([proposals.standing.record.runs.X, proposals.pending]))][:1]
 

@@ -8,11 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from surrobench.analysis.design.merit import SURE
 from surrobench.analysis.design.polish import polished
 from surrobench.arrays import Array
 from surrobench.sequential.proposals import VAIN_RUNS, Proposals
 from surrobench.sequential.record import is_among
-from surrobench.sequential.standing import LIKELY, TWIN, Standing
+from surrobench.sequential.standing import SAFE, TWIN, Standing
 
 OTHER_BASIN = 0.2  # times √inputs: a run so far from every better one may lie in another basin
 BASINS = 3  # that are tried for one run
@@ -32,7 +33,8 @@ def detour(proposals: Proposals) -> Array | None:
     """Once the best design has stopped improving, most runs are detours."""
     standing, stalls = proposals.standing, proposals.stalls
     if proposals.problem.scatter:
-        return None
+        is_idle = not proposals.is_gaining and proposals.is_hopeless(proposals.distrust)
+        return _remote(proposals) if is_idle else None
     if standing.noisy and not (standing.twins or len(proposals.pending)) and stalls >= VAIN_RUNS:
         return _twin(proposals)
     if proposals.goals > 1 or standing.noisy or (proposals.is_gaining and stalls < TRUSTED_RUNS):
@@ -41,7 +43,9 @@ def detour(proposals: Proposals) -> Array | None:
     if LOCAL_TURNS[turn] and (step := _close_by(proposals)) is not None:
         return step
     is_hopeless = proposals.is_hopeless(proposals.distrust)
-    if (stalls < VAIN_RUNS and not is_hopeless) or (proposals.is_gaining and stalls < 3 * VAIN_RUNS):
+    if (stalls < VAIN_RUNS and not is_hopeless) or (
+        proposals.is_gaining and stalls < 3 * VAIN_RUNS
+    ):
         return None
     if turn % 2 and (step := _in_another_basin(proposals)) is not None:
         return step
@@ -54,7 +58,9 @@ def _twin(proposals: Proposals) -> Array | None:
     if not (moves := space.is_free & ~space.is_stepped & ~space.is_category).any():
         return None
     U = space.to_unit(best)
-    return np.where(moves, space.from_unit(U + TWIN / moves.sum() / 2 * np.where(U > 0.5, -1, 1)), best)
+    return np.where(
+        moves, space.from_unit(U + TWIN / moves.sum() / 2 * np.where(U > 0.5, -1, 1)), best
+    )
 
 
 def _close_by(proposals: Proposals) -> Array | None:
@@ -72,7 +78,11 @@ def _close_by(proposals: Proposals) -> Array | None:
     problem = replace(proposals.problem, inputs=space.about(best, radius))
     record = replace(standing.record, runs=runs[apart <= good[LOCAL_RUNS * (dim + 1) - 1]])
     local = Proposals(Standing(problem, record, standing.fit), proposals.pending, proposals.slight)
-    if (at := local.choice()) is None or not len(local.front) or local.is_hopeless(local.distrust):
+    if (
+        (at := local.choice(SAFE)) is None
+        or not len(local.front)
+        or local.is_hopeless(local.distrust)
+    ):
         return None
     return None if is_among(local.X[[at]], runs.X).any() else local.X[at]
 
@@ -110,5 +120,5 @@ def _remote(proposals: Proposals) -> Array | None:
     standing, X, scores = proposals.standing, proposals.X, proposals.scores
     room = standing.distances(X, np.vstack([standing.record.runs.X, proposals.pending])).min(axis=1)
     worth = proposals.worth()
-    room *= (worth >= np.quantile(worth, PLAUSIBLE, method="lower")) & (scores.success >= LIKELY)
+    room *= (worth >= np.quantile(worth, PLAUSIBLE, method="lower")) & (scores.safety >= SURE)
     return X[room.argmax()] if room.any() else None

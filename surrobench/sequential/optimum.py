@@ -13,6 +13,7 @@ from surrobench.arrays import Array
 from surrobench.designs import maximin
 from surrobench.inputs import Inputs
 from surrobench.limits import FEWEST_ROWS
+from surrobench.sequential.caution import cautious
 from surrobench.sequential.confirming import run_for, unconfirmed
 from surrobench.sequential.detours import detour
 from surrobench.sequential.loop import Fitter
@@ -90,5 +91,5 @@ class Progress:
         for _ in range(count):
             proposals = Proposals(self.standing, X) if len(X) else self.proposals
             aside = detour(proposals)
-            X = np.vstack([X, run_for(proposals) if aside is None else aside])
+            X = np.vstack([X, run_for(proposals, cautious(proposals) if aside is None else aside)])
         return X[0 if pending is None else len(pending) :]

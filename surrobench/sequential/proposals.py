@@ -8,13 +8,14 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from scipy.special import log_ndtr
 
 from surrobench.analysis.design.merit import SURE, Scores
 from surrobench.analysis.design.polish import Aim, best_of, polished, starts
 from surrobench.arrays import Array
 from surrobench.search.front import undominated, widest_gap
 from surrobench.sequential.improvement import log_improvement
-from surrobench.sequential.standing import LIKELY, SLIGHTLY, Standing
+from surrobench.sequential.standing import SAFE, Standing
 
 CANDIDATES = 512  # anywhere, and as many near the best; under scatter each is dearer
 FEWER_UNDER_SCATTER = 4
@@ -23,6 +24,7 @@ TOLERANCE = 1e-3  # a gain not worth a run: of the goal's size, or of its lead o
 MARGIN = 0.3  # deviations inside the limits, so that most runs at the optimum hold
 TO_BE_SURE = SURE + 0.3  # where the models are also the judge
 LAST_RUNS = 4
+SAFER, BOLD = SAFE + 0.1, 0.0  # safeties that are sought: to be sure of a design, and to try one
 VAIN_RUNS = 3  # after which the models are doubted
 NEAR_THE_BEST = 0.1  # of each range: the radius of a local try
 GREED, FADING = 4.0, 1.2  # the log odds on the models' optimum, less so much for each vain run
@@ -60,14 +62,14 @@ class Proposals:
         anywhere = self.scores.mean[:count, : self.goals]
         self.typical, self.spread = np.median(anywhere, axis=0), anywhere.std(axis=0) + 1e-12
         is_judge = self.problem.scatter or (standing.noisy and self.left <= LAST_RUNS)
-        self.aim = Aim(self.typical, self.spread, 0, TO_BE_SURE if is_judge else MARGIN, LIKELY)
+        self.aim = Aim(self.typical, self.spread, 0, TO_BE_SURE if is_judge else MARGIN, SAFER)
         self.greedy = len(self.X)
         self._add([self._optimum(self.aim.alone(goal)) for goal in range(self.goals)])
         self._add(self._hopeful() if self.goals == 1 else self._between())
 
-    def choice(self) -> int | None:
-        """Among the candidates; None if all have been run."""
-        worth = self.worth(self.distrust)
+    def choice(self, safety: float = -np.inf) -> int | None:
+        """Among the candidates that are so safe; None if all have been run."""
+        worth = np.where(self.scores.safety >= safety, self.worth(self.distrust), -np.inf)
         if self.is_gaining:
             worth[self.greedy] += max(GREED - FADING * self.stalls * bool(len(self.front)), 0)
         return int(worth.argmax()) if np.isfinite(worth.max()) else None
@@ -75,7 +77,7 @@ class Proposals:
     def worth(self, distrust: float = 1.0) -> Array:
         """Of each candidate, were the models' errors so many times what they say."""
         scores = self.scores._replace(deviation=distrust * self.scores.deviation)
-        worth = self.merit.log_feasible(scores) + np.log(scores.success + 1e-300)
+        worth = self.merit.log_feasible(scores) + log_ndtr(scores.safety)
         if len(self.front):
             goals = scores.mean[:, : self.goals], scores.deviation[:, : self.goals]
             slight = self.tolerance * (self.goals == 1)
@@ -83,7 +85,6 @@ class Proposals:
         worth = -np.log1p(-np.minimum(worth, -RULED_OUT) - RULED_OUT) + np.maximum(
             worth, -RULED_OUT
         )
-        worth -= 4 * RULED_OUT * np.maximum(np.sign(LIKELY - SLIGHTLY - scores.success), 0)
         standing = self.standing
         if len(self.pending):
             near = standing.distances(self.X, self.problem.as_designs(self.pending)).min(axis=1)
@@ -131,7 +132,9 @@ class Proposals:
             return 0
         if not len(standing.front):
             first = np.argmax(standing.excess <= standing.excess.min() + TOLERANCE)
-        elif self.goals > 1:  # Every run may join a front; only the models can say that it is dense.
+        elif (
+            self.goals > 1
+        ):  # Every run may join a front; only the models can say that it is dense.
             first = 0
         else:
             values = np.where(standing.excess <= 0, standing.scores.mean[:, 0], np.inf)
@@ -174,6 +177,9 @@ class Proposals:
         aim = replace(self.aim, caution=-distrust, margin=0)
         near = replace(aim, radius=NEAR_THE_BEST)
         tried = [(aim, start), *((near, x) for x in self.leaders[:1])]
+        if self.merit.solver:
+            bold = replace(self.aim, safety=BOLD)
+            tried += [(bold, x) for x in starts(self.merit, bold, self.X, self.scores, KINDS)]
         return [polished(self.merit, *pair, is_studied=False) for pair in tried]
 
     def _between(self) -> list[Array]:

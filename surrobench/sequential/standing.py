@@ -8,10 +8,11 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from surrobench.analysis.design import DesignProblem
-from surrobench.analysis.design.merit import FAINT, SURE, Merit, Scores
+from surrobench.analysis.design.merit import CERTAIN, FAINT, SURE, Merit, Scores
 from surrobench.analysis.design.outlook import Believed, Outlook
 from surrobench.arrays import Array
 from surrobench.models.guide import View, fit_guide
+from surrobench.models.guide.boundary import fit_boundary
 from surrobench.search.front import undominated
 from surrobench.sequential.loop import Fitter, belief_in
 from surrobench.sequential.record import Record
@@ -19,10 +20,7 @@ from surrobench.sequential.record import Record
 TWIN = 1e-6  # runs so near each other differ only by noise
 AGREEING = 0.02  # of the noise that a model sees: twins that differ by less show that there is none
 MOST_FITTED = 200  # runs: those nearest to the best
-SHARPNESS = 2  # the power of the distances, by which the nearest runs share out the chance
-LIKELY = 0.75  # the least chance of success at which a design is sought
-CAUTION = 4  # a power, by which a wary record asks about 0.93 in place of that
-SLIGHTLY = 0.02  # less is allowed, since the search for it is not exact
+SAFE = 1.2  # deviations inside the solver's edge, for a design that holds under scatter
 
 
 @dataclass(frozen=True)
@@ -49,8 +47,9 @@ class Standing:
     @cached_property
     def merit(self) -> Merit:
         outlooks = {name: self._outlook(name) for name in self.problem.outputs}
-        success = self._success if self.record.failures else None
-        return Merit(self.problem, outlooks, success, self.record.seed)
+        X, succeeded = self.record.runs.X, self.record.succeeded
+        solver = None if succeeded.all() else fit_boundary(X, succeeded, self.views[-1])
+        return Merit(self.problem, outlooks, solver, self.record.seed)
 
     @cached_property
     def twins(self) -> list[list[int]]:
@@ -84,7 +83,9 @@ class Standing:
         scores = merit(self.designs)
         is_exact = [not side.outlook.is_noisy for side in merit.sides]
         mean = np.where(is_exact, self.seen, scores.mean)
-        return Scores(mean, np.where(is_exact, FAINT, scores.deviation), np.ones(len(mean)))
+        return Scores(
+            mean, np.where(is_exact, FAINT, scores.deviation), np.full(len(mean), CERTAIN)
+        )
 
     @cached_property
     def seen(self) -> Array:
@@ -112,7 +113,7 @@ class Standing:
     def _excess(self, scores: Scores) -> Array:
         margins = SURE * np.where(scores.deviation > FAINT, scores.deviation, 0)
         limited = (scores.mean + margins)[:, self.merit.goals :]
-        return np.column_stack([limited, LIKELY - SLIGHTLY - scores.success]).max(axis=1)
+        return np.column_stack([limited, SAFE - scores.safety]).max(axis=1)
 
     def _studied(self) -> Scores:
         """A design leads only once its own worst scenarios have been sought."""
@@ -131,16 +132,3 @@ class Standing:
         gaps = [np.ptp(guide.link(self.record.runs.outputs[name][pair])) for pair in self.twins]
         is_smooth = gaps and max(gaps) < AGREEING * guide.noise
         return replace(guide, is_noisy=guide.is_noisy and not is_smooth)
-
-    def _success(self, X: Array) -> Array:
-        """The classifier knows the broad shape; beside a run, that run knows better."""
-        record = self.record
-        assert record.failures
-        apart = self.distances(X, record.runs.X) ** SHARPNESS + 1e-300
-        good, bad = (apart[:, x].min(axis=1) for x in (record.succeeded, ~record.succeeded))
-        nearest, caution = bad / (good + bad), record.wariness(X) ** CAUTION
-        if record.failures.classifier.is_constant:
-            return nearest * caution
-        trust = (2 * nearest - 1) ** 2
-        broad = record.failures.classifier.predict(X)
-        return (trust * nearest + (1 - trust) * broad) * caution

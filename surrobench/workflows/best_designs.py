@@ -56,7 +56,7 @@ class Chosen:
         found["feasible_probability"] = self.feasible_probability
         if not self.is_error_known:
             found |= {x: rows * np.nan for x in found if not x.endswith("_predicted")}
-        found |= {COLUMN: self.scores.success} if self.merit.success else {}
+        found |= {COLUMN: self.scores.success} if self.merit.solver else {}
         found["simulated"] = self.is_run
         return beside(problem.inputs.frame(self.designs)[problem.chosen], pd.DataFrame(found))
 

@@ -12,9 +12,9 @@ from surrobench.analysis.belief import Belief
 from surrobench.analysis.concepts import check_effect_is_known
 from surrobench.analysis.design import DesignProblem
 from surrobench.analysis.design.best import best_designs
-from surrobench.analysis.design.merit import FAINT, Merit, Scores
-from surrobench.analysis.design.outlook import Believed
-from surrobench.arrays import Array, Evaluate
+from surrobench.analysis.design.merit import CERTAIN, FAINT, Merit, Scores
+from surrobench.analysis.design.outlook import Believed, Classified
+from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs
 from surrobench.inputs.notation import assignments
@@ -62,8 +62,8 @@ def predicted_best(
     """Outputs in `beliefs` that the problem does not name are predicted for each design."""
     extent = problem.extent(np.random.default_rng(seed))
     outlooks = {name: Believed(belief, extent) for name, belief in beliefs.items()}
-    success: Evaluate | None = partial(_success, failures) if failures else None
-    merit = Merit(problem, outlooks, success, seed)
+    solver = Classified(partial(_success, failures)) if failures else None
+    merit = Merit(problem, outlooks, solver, seed)
     runs = _shared([own for name in problem.outputs if (own := beliefs[name].runs)])
     X = best_designs(merit, extent[:0] if runs is None else problem.as_designs(runs.X))
     merit.refine_means(PAIRS_FOR_A_MEAN)
@@ -86,7 +86,7 @@ def _with_runs(chosen: Chosen, runs: Runs) -> Chosen:
     held = merit.problem.space.holds(runs.X) & (seen[:, goals:] <= 0).all(axis=1)
     if not (count := int(held.sum())):
         return chosen
-    own = Scores(seen[held], np.full_like(seen[held], FAINT), np.ones(count))
+    own = Scores(seen[held], np.full_like(seen[held], FAINT), np.full(count, CERTAIN))
     X = np.vstack([runs.X[held], chosen.designs])
     both = Scores(*map(np.concatenate, zip(own, chosen.scores, strict=True)))
     is_sure = chosen.feasible_probability.min() >= DOUBTFUL

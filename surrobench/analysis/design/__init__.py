@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtr, ndtri
 
 from surrobench.analysis.design.space import Space
-from surrobench.arrays import Array
+from surrobench.arrays import Array, Evaluate
 from surrobench.inputs import Inputs
 from surrobench.inputs.copula import EDGE, Correlation
 from surrobench.inputs.limit import Limit
@@ -84,6 +84,19 @@ class DesignProblem:
             own = X[..., self.scattered]
             X[..., self.scattered] = self._varied.from_unit(np.broadcast_to(U, own.shape), own)
         return X
+
+    def placer(self, scenarios: Array) -> Evaluate:
+        """`points` in these scenarios. Most scatter only shifts or scales, which is far quicker."""
+        low, high = self.space.inputs.bounds.T
+        designs = np.array([low, high, low + (high - low) / 3]).reshape(
+            3, *[1] * (scenarios.ndim - 1), -1
+        )
+        first, last, between = self.points(designs, scenarios)
+        slope = (last - first) / np.where(high > low, high - low, np.inf)
+        if not np.allclose(first + (last - first) / 3, between, rtol=1e-10, atol=0):
+            return partial(self.points, scenarios=scenarios)
+        varies = np.isin(np.arange(len(low)), self.scattered)
+        return lambda X: np.where(varies, first + slope * (X - low), X)
 
     def as_designs(self, X: Array) -> Array:
         """Those of which these points are runs."""

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import ndtri
 
 from surrobench.analysis.design.merit import SURE, Merit, Scores
 from surrobench.analysis.design.polish import Aim, best_of, polished, starts
@@ -28,7 +29,7 @@ def best_designs(merit: Merit, known: Array) -> Array:
     X = space.sample(rng.random((count, len(space.inputs))))
     X = np.vstack([X, space.snapped(rng.permutation(known)[:count])])
     goals = (scores := merit(X)).mean[:, : merit.goals]
-    likely = min(LIKELY, NEARLY * scores.success.max())
+    likely = ndtri(min(LIKELY, NEARLY * scores.success.max()))
     aim = Aim(np.median(goals, axis=0), goals.std(axis=0) + 1e-300, CAUTION, SURE, likely)
     for margin in (SURE, SURE / 2, 0):
         aim = replace(aim, margin=margin)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import log_ndtr
+from scipy.special import log_ndtr, ndtr
 
 from surrobench.analysis.design import DesignProblem, Goal
 from surrobench.analysis.design.outlook import Outlook, Outlooks
@@ -19,6 +19,7 @@ from surrobench.arrays import Array, Evaluate
 
 SURE = 2.0  # deviations: the margin with which a limit is taken to hold
 FAINT = 1e-9  # a deviation that is only rounding
+CERTAIN = 9.0  # a normal score
 WORSE = 1e-3  # than the pool's worst, for a scenario to join it
 FIRST_STUDIED = 4
 
@@ -26,7 +27,11 @@ FIRST_STUDIED = 4
 class Scores(NamedTuple):
     mean: Array
     deviation: Array
-    success: Array  # the probability that the solver gives the design's runs
+    safety: Array  # the normal score of the probability that the solver gives the design's runs
+
+    @property
+    def success(self) -> Array:
+        return np.asarray(ndtr(self.safety))
 
 
 @dataclass
@@ -45,17 +50,20 @@ class Merit:
     remaining: Evaluate | None = None
 
     def __init__(
-        self, problem: DesignProblem, outlooks: Outlooks, success: Evaluate | None, seed: int
+        self, problem: DesignProblem, outlooks: Outlooks, solver: Outlook | None, seed: int
     ) -> None:
-        self.problem, self.outlooks, self.success, self.seed = problem, outlooks, success, seed
+        """`solver` is above 0 where runs fail."""
+        self.problem, self.outlooks, self.seed = problem, outlooks, seed
         self.goals, still = len(problem.goals), np.zeros((1, len(problem.scatter)))
+        self._placers: dict[bytes, Evaluate] = {}
         self.columns = [self._sides_of(goal, still) for goal in problem.goals]
         self.offsets = np.zeros(self.goals + len(problem.limits))
         for at, limit in enumerate(problem.limits, self.goals):
             outlook, sign = outlooks[limit.output], 1 if limit.is_upper else -1
             self.columns.append([Side(outlook, sign, still, True, True)])
             self.offsets[at] = sign * outlook.link(np.array(limit.bound))
-        for side in self.sides:
+        self.solver = Side(solver, 1, still, True, True) if solver else None
+        for side in self._all_sides:
             side.pool = [] if problem.scatter else [still[0]]
         U = np.random.default_rng(seed).random((FIRST_STUDIED, len(problem.inputs)))
         self.study(problem.space.sample(U), is_rough=True)
@@ -64,32 +72,38 @@ class Merit:
     def sides(self) -> list[Side]:
         return [side for column in self.columns for side in column]
 
+    @property
+    def _all_sides(self) -> list[Side]:
+        return self.sides + ([self.solver] if self.solver else [])
+
     def apart(self, remaining: Evaluate | None = None) -> Self:
         """A copy with pools of its own. `remaining` scales the deviations at each point."""
         other = copy(self)
         other.columns = [[replace(x, pool=[*x.pool]) for x in column] for column in self.columns]
+        other.solver = self.solver and replace(self.solver, pool=[*self.solver.pool])
         other.remaining = remaining
         return other
 
     def __call__(self, designs: Array, is_doubted: bool = True) -> Scores:
         both = np.zeros((2, len(designs), len(self.columns)))
-        success = self.success(designs) if self.success else np.ones(len(designs))
         for at, column in enumerate(self.columns):
             for side in column:
-                X = self._points(side, designs, side.pool)
+                X = self._points(side, designs)
                 mean, deviation = self._judged(side, X, is_doubted)
                 top = mean.max(axis=1)
                 both[0, :, at] += top
                 both[1, :, at] += ((mean + SURE * deviation).max(axis=1) - top) / SURE
-                if self.success and self.problem.scatter and len(side.steps) == 1:
-                    critical = X[np.arange(len(X)), mean.argmax(axis=1), 0]
-                    success = np.minimum(success, self.success(critical))
-        return Scores(both[0] - self.offsets, np.maximum(both[1], FAINT), success)
+        safety = np.full(len(designs), CERTAIN)
+        if self.solver:
+            X = self._points(self.solver, designs)
+            mean, deviation = self.solver.outlook(X.reshape(-1, X.shape[-1]))
+            safety = (-mean / deviation).reshape(len(designs), -1).min(axis=1)
+        return Scores(both[0] - self.offsets, np.maximum(both[1], FAINT), safety)
 
     def study(self, designs: Array, is_rough: bool = False) -> bool:
         """Adds their worst scenarios to the pools. Returns whether any was news."""
         problem, is_news = self.problem, False
-        for side in self.sides if problem.scatter else ():
+        for side in self._all_sides if problem.scatter else ():
             rng, radius = np.random.default_rng(self.seed), problem.index * side.is_tail
 
             def value(X: Array, side: Side = side) -> Array:
@@ -110,7 +124,7 @@ class Merit:
 
     def critical(self, side: Side, design: Array) -> Array:
         """The points at which a side's value for this design is decided."""
-        X = self._points(side, design[None], side.pool)
+        X = self._points(side, design[None])
         return X[0, self._judged(side, X, False)[0].argmax()]
 
     def of_outputs(self, outputs: dict[str, Array]) -> Array:
@@ -144,11 +158,14 @@ class Merit:
         steps = for_a_mean(self.problem)
         return [Side(outlook, goal.sign, steps, False, self.goals == 1 and len(steps) == 1)]
 
-    def _points(self, side: Side, designs: Array, pool: list[Array]) -> Array:
+    def _points(self, side: Side, designs: Array) -> Array:
         """By design, scenario and step."""
         if not self.problem.scatter:
             return designs[:, None, None]
-        return self.problem.points(designs[:, None, None], np.array(pool)[:, None] + side.steps)
+        scenarios = np.array(side.pool)[:, None] + side.steps
+        if (key := scenarios.tobytes()) not in self._placers:
+            self._placers[key] = self.problem.placer(scenarios)
+        return self._placers[key](designs[:, None, None])
 
     def _judged(self, side: Side, X: Array, is_doubted: bool) -> tuple[Array, Array]:
         points, outlook = X.reshape(-1, X.shape[-1]), side.outlook

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from typing import Protocol
 
 import numpy as np
+from scipy.special import ndtri
 
 from surrobench.analysis.belief import Belief
-from surrobench.arrays import Array
+from surrobench.arrays import Array, Evaluate
+from surrobench.inputs.copula import EDGE
 
 
 class Outlook(Protocol):
@@ -26,6 +28,26 @@ class Outlook(Protocol):
 
 
 Outlooks = Mapping[str, Outlook]  # by output
+
+
+class Classified:
+    """That of a solver, from the probability that it succeeds."""
+
+    is_noisy = False
+
+    def __init__(self, success: Evaluate) -> None:
+        self.success = success
+
+    def __call__(self, X: Array) -> tuple[Array, Array]:
+        return self.mean(X), np.ones(len(X))
+
+    def mean(self, X: Array) -> Array:
+        return np.asarray(-ndtri(np.clip(self.success(X), EDGE, 1 - EDGE)))
+
+    def link(self, y: Array) -> Array:
+        return y
+
+    unlink = link
 
 
 class Believed:

@@ -21,6 +21,7 @@ TIE = 1e-3  # the weight of every goal in each, so that none is left worse than 
 AT_EASE = 1e3  # a target so many scales off binds no design
 INSIDE = 1e-6  # of a limit, so that rounding cannot break it
 NEARLY = 0.98  # of a margin, since the search is not exact
+SAFETY_SCALE = 0.1  # a normal score changes much faster than an output
 NUDGE, PRECISION, MOST_STEPS = 1e-5, 1e-6, 40
 MOST_CUTS = 4
 ROUNDED_IN_TURN = 4  # stepped inputs, each both ways; any others go to their nearest step first
@@ -32,7 +33,7 @@ class Aim:
     scale: Array
     caution: float = 0.0  # deviations that are added to each goal
     margin: float = 0.0  # and to each limit
-    least_success: float = 0.0
+    safety: float = 0.0  # the least
     radius: float = 1.0  # from the start, in each input's range
 
     def rows(self, scores: Scores) -> Array:
@@ -40,7 +41,7 @@ class Aim:
         goals = len(self.target)
         aimed = scores.mean[:, :goals] + self.caution * scores.deviation[:, :goals]
         limited = (scores.mean + self.margin * scores.deviation)[:, goals:] + INSIDE
-        failing = self.least_success - scores.success
+        failing = SAFETY_SCALE * (self.safety - scores.safety)
         aimed = (aimed - self.target) / self.scale
         return np.column_stack([aimed + TIE * aimed.sum(axis=1, keepdims=True), limited, failing])
 
@@ -52,7 +53,7 @@ class Aim:
     def holds(self, scores: Scores) -> Array:
         limited = (scores.mean + NEARLY * self.margin * scores.deviation)[:, len(self.target) :]
         return np.asarray(
-            (limited <= 0).all(axis=1) & (scores.success >= NEARLY * self.least_success)
+            (limited <= 0).all(axis=1) & (scores.safety >= self.safety - (1 - NEARLY))
         )
 
     def alone(self, goal: int) -> Self:
