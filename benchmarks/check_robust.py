@@ -119,8 +119,6 @@ def main(names: Sequence[str], seeds: int, first_seed: int) -> None:
             found = sb.optimize(
                 solver, "mass", inputs=INPUTS, uncertain=scatter, limits=texts, runs=80, seed=seed
             )
-            if __import__("os").environ.get("V"):
-                print(found.runs.round(3).to_csv(), found.best.round(4).to_csv())
             design = found.best[list(INPUTS)[:-1]].to_dict("records")[0]
             mass = by_hand(*map(np.array, [*design.values()][:2]), *[*design.values()][2:])["mass"]
             converged, risk = (
@@ -131,7 +129,7 @@ def main(names: Sequence[str], seeds: int, first_seed: int) -> None:
                 name,
                 seed,
                 len(found.runs),
-                f"{converged:.0%} {mass / least - 1:+.2%} {risk:.2g}",
+                f"{converged:.0%} {mass / least - 1:+.2%} {risk:.3g}",
                 flush=True,
             )
 

@@ -100,7 +100,7 @@ def optuna_study(
         return values[:aims]
 
     optuna.logging.set_verbosity(optuna.logging.CRITICAL)
-    limited = (lambda trial: trial.user_attrs["g"]) if f.limits else None
+    limited = (lambda trial: trial.user_attrs["g"]) if len(f.outputs) > aims else None
     sampler = optuna.samplers.GPSampler(seed=seed, constraints_func=limited)
     optuna.create_study(sampler=sampler, directions=["minimize"] * aims).optimize(objective, runs)
 

@@ -8,11 +8,9 @@ import numpy as np
 
 from surrobench.arrays import Array
 from surrobench.sequential.proposals import LAST_RUNS, SAME, Proposals
-from surrobench.sequential.standing import SAFE
 
-FAILING_SHARE = 0.1  # of the runs, beyond which no risk is taken
-CREDIT = 15  # runs to come, which count towards that share already
 NEARLY_AS_GOOD = 1.5  # in log worth
+SLACK = 0.05  # of a safety, since the search for it is not exact
 ON_THE_WAY = np.linspace(0, 1, 33)[:, None]
 
 
@@ -21,13 +19,11 @@ def cautious(proposals: Proposals) -> Array | None:
     X, safety, record = proposals.X, proposals.scores.safety, proposals.standing.record
     if (best := proposals.choice()) is None:
         return None
-    failed = (~record.succeeded).sum() + len(proposals.pending) / 2 + 1
     is_late = proposals.left <= 2 * LAST_RUNS and len(proposals.front)
-    may_fail = failed <= FAILING_SHARE * (len(record.runs) + min(record.left, CREDIT))
-    if safety[best] >= SAFE or (may_fail and not is_late):
+    may_fail = proposals.standing.may_fail >= 1 + len(proposals.pending) / 2
+    least = proposals.aim.safety - SLACK
+    if safety[best] >= least or (may_fail and not is_late):
         return X[best]
-    # Until some region is known to be safe, the safest of the candidates must do.
-    least = min(SAFE, np.quantile(safety, 0.9))
     if (safe := proposals.choice(least)) is None:
         return X[best]
     worth = proposals.worth(proposals.distrust)

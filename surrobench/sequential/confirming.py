@@ -48,7 +48,12 @@ def run_for(proposals: Proposals, design: Array | None) -> Array:
     # Only a design that was run as it stands can be the answer.
     is_relative = any(own.is_relative for own in problem.scatter.values())
     wanted = []
-    if is_late and proposals.is_gaining and proposals.left % 2:
+    is_last_chance = proposals.left == LAST_RUNS or not len(standing.front)
+    if (
+        is_late
+        and proposals.is_gaining
+        and (is_last_chance or not len(_lacking(proposals, greedy)))
+    ):
         wanted += [greedy] if is_relative else [*deciding(proposals.merit, greedy)]
     if is_late or not proposals.is_gaining:
         wanted += [*unconfirmed(proposals)]

@@ -24,7 +24,8 @@ TOLERANCE = 1e-3  # a gain not worth a run: of the goal's size, or of its lead o
 MARGIN = 0.3  # deviations inside the limits, so that most runs at the optimum hold
 TO_BE_SURE = SURE + 0.3  # where the models are also the judge
 LAST_RUNS = 4
-SAFER, BOLD = SAFE + 0.1, 0.0  # safeties that are sought: to be sure of a design, and to try one
+BOLD, SAFER, SAFEST = 0.0, SAFE + 0.2, 2.2  # to try a design, as a rule, and after many failures
+COARSER = 3  # the factor on the tolerance, where each gain takes several runs
 VAIN_RUNS = 3  # after which the models are doubted
 NEAR_THE_BEST = 0.1  # of each range: the radius of a local try
 GREED, FADING = 4.0, 1.2  # the log odds on the models' optimum, less so much for each vain run
@@ -62,7 +63,11 @@ class Proposals:
         anywhere = self.scores.mean[:count, : self.goals]
         self.typical, self.spread = np.median(anywhere, axis=0), anywhere.std(axis=0) + 1e-12
         is_judge = self.problem.scatter or (standing.noisy and self.left <= LAST_RUNS)
-        self.aim = Aim(self.typical, self.spread, 0, TO_BE_SURE if is_judge else MARGIN, SAFER)
+        # Until some region is known to be safe, the safest of the candidates must do.
+        safety = min(
+            SAFER if standing.may_fail >= 0 else SAFEST, np.quantile(self.scores.safety, 0.9)
+        )
+        self.aim = Aim(self.typical, self.spread, 0, TO_BE_SURE if is_judge else MARGIN, safety)
         self.greedy = len(self.X)
         self._add([self._optimum(self.aim.alone(goal)) for goal in range(self.goals)])
         self._add(self._hopeful() if self.goals == 1 else self._between())
@@ -135,7 +140,7 @@ class Proposals:
         elif (
             self.goals > 1
         ):  # Every run may join a front; only the models can say that it is dense.
-            first = 0
+            first = np.intp(0)
         else:
             values = np.where(standing.excess <= 0, standing.scores.mean[:, 0], np.inf)
             first = np.argmax(values <= values.min() + self.tolerance)
@@ -157,7 +162,8 @@ class Proposals:
         """That tolerance, in the units of the one goal."""
         best, typical = self.merit.in_units(0, np.r_[self.front[0], self.typical])
         lead = abs(typical - best)
-        return self._slight or float(TOLERANCE * min(max(abs(best), 0.01 * lead), lead))
+        share = TOLERANCE * (COARSER if self.problem.scatter or self.merit.solver else 1)
+        return self._slight or float(share * min(max(abs(best), 0.01 * lead), lead))
 
     def _add(self, designs: list[Array]) -> None:
         self.X = np.vstack([self.X, *designs])

@@ -20,6 +20,8 @@ from surrobench.sequential.record import Record
 TWIN = 1e-6  # runs so near each other differ only by noise
 AGREEING = 0.02  # of the noise that a model sees: twins that differ by less show that there is none
 MOST_FITTED = 200  # runs: those nearest to the best
+FAILING_SHARE = 0.1  # of the runs, beyond which no risk is taken
+CREDIT = 15  # runs to come, which count towards that share already
 SAFE = 1.2  # deviations inside the solver's edge, for a design that holds under scatter
 
 
@@ -56,6 +58,15 @@ class Standing:
         rows = np.flatnonzero(self.record.succeeded)
         tree = KDTree(self.views[0](self.record.runs.X[rows]) / 2)
         return rows[tree.query_pairs(TWIN, output_type="ndarray")].tolist()
+
+    @cached_property
+    def may_fail(self) -> float:
+        """How many more runs may be lost to the solver's edge. Failures at random do not count."""
+        record, lost = self.record, 0
+        if self.merit.solver:
+            mean, deviation = self.merit.solver.outlook(record.failed)
+            lost = int((-mean < SURE * deviation).sum())
+        return FAILING_SHARE * (len(record.runs) + min(record.left, CREDIT)) - lost
 
     @property
     def noisy(self) -> list[str]:

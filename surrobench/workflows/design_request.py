@@ -129,7 +129,13 @@ class DesignRequest:
                 "no input is left to choose; for one that is chosen and also scatters, write "
                 "-u t=+-0.1 or -u 't=normal(*, 0.05)'"
             )
-        problem.extent(np.random.default_rng(0))  # refuses a scatter that some design cannot have
+        for name, own in problem.scatter.items():
+            try:
+                own.about(np.array(problem.inputs.variables[name].ends))
+            except InputError as error:
+                raise InputError(
+                    f"{name} cannot scatter so at the ends of its range: {error}"
+                ) from None
 
 
 def names_in(names: Names | None) -> list[str]:

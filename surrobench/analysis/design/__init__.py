@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
@@ -12,8 +12,9 @@ from surrobench.analysis.design.space import Space
 from surrobench.arrays import Array, Evaluate
 from surrobench.inputs import Inputs
 from surrobench.inputs.copula import EDGE, Correlation
+from surrobench.inputs.distributions import ONLY_POSITIVE, Distribution
 from surrobench.inputs.limit import Limit
-from surrobench.inputs.variables import Levels, Range, Variable
+from surrobench.inputs.variables import Amount, Levels, Range, Variable
 
 SAMPLING_ALLOWANCE = 0.9  # of the failures that are allowed; the rest covers the sampling error
 
@@ -77,26 +78,21 @@ class DesignProblem:
 
     def points(self, designs: Array, scenarios: Array) -> Array:
         """What the simulator gets. The two are broadcast together, but for their last axes."""
-        shape = np.broadcast_shapes(designs.shape[:-1], scenarios.shape[:-1])
-        X = np.broadcast_to(designs, (*shape, len(self.inputs))).copy()
-        if self.scatter:
-            U = np.where(self.is_random, np.clip(ndtr(scenarios), EDGE, 1 - EDGE), scenarios)
-            own = X[..., self.scattered]
-            X[..., self.scattered] = self._varied.from_unit(np.broadcast_to(U, own.shape), own)
-        return X
+        return self.placer(scenarios)(designs)
 
     def placer(self, scenarios: Array) -> Evaluate:
-        """`points` in these scenarios. Most scatter only shifts or scales, which is far quicker."""
-        low, high = self.space.inputs.bounds.T
-        designs = np.array([low, high, low + (high - low) / 3]).reshape(
-            3, *[1] * (scenarios.ndim - 1), -1
-        )
-        first, last, between = self.points(designs, scenarios)
-        slope = (last - first) / np.where(high > low, high - low, np.inf)
-        if not np.allclose(first + (last - first) / 3, between, rtol=1e-10, atol=0):
-            return partial(self.points, scenarios=scenarios)
-        varies = np.isin(np.arange(len(low)), self.scattered)
-        return lambda X: np.where(varies, first + slope * (X - low), X)
+        """From designs to their points in these scenarios."""
+        U = np.where(self.is_random, np.clip(ndtr(scenarios), EDGE, 1 - EDGE), scenarios)
+        U = self._varied.copula.correlated(U) if self.correlations else U
+        shifts = [_placer(own, U[..., at]) for at, own in enumerate(self._about_one)]
+
+        def place(designs: Array) -> Array:
+            X = designs + np.zeros((*scenarios.shape[:-1], 1))
+            for column, shift in zip(self.scattered, shifts, strict=True):
+                X[..., column] = shift(X[..., column])
+            return X
+
+        return place
 
     def as_designs(self, X: Array) -> Array:
         """Those of which these points are runs."""
@@ -122,3 +118,24 @@ class DesignProblem:
     @cached_property
     def _varied(self) -> Inputs:
         return replace(Inputs(dict(self.scatter)), correlations=self.correlations)
+
+    @cached_property
+    def _about_one(self) -> list[tuple[Variable, Amount | None]]:
+        """A law that only shifts or scales with a design is made once, since SciPy takes long."""
+        found: list[tuple[Variable, Amount | None]] = []
+        for own in self.scatter.values():
+            if isinstance(own, Distribution) and own.is_relative:
+                is_whole = own.low == -np.inf and own.high == np.inf
+                if is_whole and (own.std.is_share or own.family not in ONLY_POSITIVE):
+                    found.append((own.about(np.array(1.0)), Amount(1, own.std.is_share)))
+                    continue
+            found.append((own, None))
+        return found
+
+
+def _placer(law: tuple[Variable, Amount | None], u: Array) -> Evaluate:
+    variable, size = law
+    if variable.is_relative:
+        return lambda own: variable.about(own).from_unit(u)
+    values = variable.from_unit(u)
+    return lambda own: own + size.of(own) * (values - 1) if size else values
