@@ -64,9 +64,10 @@ class Standing:
         """How many more runs may be lost to the solver's edge. Failures at random do not count."""
         record, lost = self.record, 0
         if self.merit.solver:
-            mean, deviation = self.merit.solver.outlook(record.failed)
+            mean, deviation = self.merit.solver.outlook(record.runs.X[~record.succeeded])
             lost = int((-mean < SURE * deviation).sum())
-        return FAILING_SHARE * (len(record.runs) + min(record.left, CREDIT)) - lost
+        allowed = FAILING_SHARE * (len(record.runs) + min(record.left, CREDIT)) - lost
+        return min(allowed, 0) if record.is_wary else allowed
 
     @property
     def noisy(self) -> list[str]:
