@@ -13,7 +13,7 @@ from surrobench.analysis.design.polish import polished
 from surrobench.arrays import Array
 from surrobench.sequential.proposals import VAIN_RUNS, Proposals
 from surrobench.sequential.record import is_among
-from surrobench.sequential.standing import SAFE, TWIN, Standing
+from surrobench.sequential.standing import MOST_FITTED, SAFE, TWIN, Standing
 
 OTHER_BASIN = 0.2  # times √inputs: a run so far from every better one may lie in another basin
 BASINS = 3  # that are tried for one run
@@ -91,7 +91,7 @@ def _in_another_basin(proposals: Proposals) -> Array | None:
     """Down from the best run that has no better one near it (Rinnooy Kan and Timmer, 1987)."""
     standing, merit = proposals.standing, proposals.merit
     values = np.where(standing.excess > 0, np.inf, standing.scores.mean[:, 0])
-    order = np.lexsort([standing.excess, values])
+    order = np.lexsort([standing.excess, values])[:MOST_FITTED]
     X, far = standing.designs[order], OTHER_BASIN * np.sqrt(proposals.problem.space.is_free.sum())
     apart = np.where(np.tri(len(X), k=-1), standing.distances(X, X), np.inf).min(axis=1)
     made, aim = np.vstack([standing.record.runs.X, proposals.pending]), proposals.aim

@@ -11,6 +11,7 @@ from surrobench.analysis.design import DesignProblem
 from surrobench.analysis.design.merit import CERTAIN, FAINT, SURE, Merit, Scores
 from surrobench.analysis.design.outlook import Believed, Outlook
 from surrobench.arrays import Array
+from surrobench.limits import FEWEST_ROWS
 from surrobench.models.guide import View, fit_guide
 from surrobench.models.guide.boundary import fit_boundary
 from surrobench.search.front import undominated
@@ -19,7 +20,7 @@ from surrobench.sequential.record import Record
 
 TWIN = 1e-6  # runs so near each other differ only by noise
 AGREEING = 0.02  # of the noise that a model sees: twins that differ by less show that there is none
-MOST_FITTED = 200  # runs: those nearest to the best
+MOST_FITTED = 200  # runs, since the guide is tuned anew for each that is chosen
 FAILING_SHARE = 0.1  # of the runs, beyond which no risk is taken
 CREDIT = 15  # runs to come, which count towards that share already
 SAFE = 1.2  # deviations inside the solver's edge, for a design that holds under scatter
@@ -49,7 +50,7 @@ class Standing:
     @cached_property
     def merit(self) -> Merit:
         outlooks = {name: self._outlook(name) for name in self.problem.outputs}
-        X, succeeded = self.record.runs.X, self.record.succeeded
+        X, succeeded = self.record.runs.X[self._fitted], self.record.succeeded[self._fitted]
         solver = None if succeeded.all() else fit_boundary(X, succeeded, self.views[-1])
         return Merit(self.problem, outlooks, solver, self.record.seed)
 
@@ -135,10 +136,26 @@ class Standing:
             self.merit.study(self.designs[new])
         return self.merit(self.designs)
 
+    @cached_property
+    def _fitted(self) -> Array:
+        """Of too many runs, half are those nearest to the best as they came out, and half any."""
+        runs, goals = self.record.runs, self.problem.goals
+        if len(runs) <= MOST_FITTED:
+            return np.arange(len(runs))
+        broken = ~self.record.succeeded * (len(self.problem.limits) + 1)
+        broken += sum(x.margin(runs.outputs[x.output]) < 0 for x in self.problem.limits)
+        rows = np.flatnonzero(broken == broken.min())
+        values = np.column_stack([x.sign * runs.outputs[x.output][rows] for x in goals])
+        best = runs.X[rows[undominated(values)]][:MOST_FITTED]
+        near, far = np.split(self.distances(runs.X, best).min(axis=1).argsort(), [MOST_FITTED // 2])
+        return np.sort(np.r_[near, far[np.linspace(0, len(far) - 1, len(near), dtype=int)]])
+
     def _outlook(self, name: str) -> Outlook:
         runs = self.record.runs.only(name)
         if self.fit:
             return Believed(belief_in(runs, self.fit), runs.X)
+        if len(some := self.record.runs[self._fitted].only(name)) >= FEWEST_ROWS:
+            runs = some
         bounds = np.array([x.bound for x in self.problem.limits if x.output == name])
         guide = fit_guide(runs.X, runs.y, self.views, bounds)
         gaps = [np.ptp(guide.link(self.record.runs.outputs[name][pair])) for pair in self.twins]
