@@ -89,18 +89,22 @@ def test_a_simulator_gives_its_kept_runs_and_is_not_run(tmp_path):
         f"    print(*X[:, 0], sep='\\n', file=open({str(tmp_path / 'calls')!r}, 'a'))\n"
         "    return {'y': X[:, 0] + X[:, 1], 'path': np.outer(X[:, 0], [1, 2, 4])}\n"
     )
-    inputs = {"a": [0, 1], "gauge": "1,1.5,3"}
+    inputs = {"a": [0, 1], "gauge": "1,1.5,3", "F": "lognormal(9, 1)"}
     entry = {"name": "sim", "python": "sim.py:run", "inputs": inputs, "outputs": ["y", "path"]}
-    (config := tmp_path / "c.yaml").write_text(yaml.safe_dump({"functions": entry}))
+    (config := tmp_path / "c.yaml").write_text(
+        yaml.safe_dump({"functions": entry}, sort_keys=False)
+    )
     options = {"out": tmp_path / "p.html", "models": "krg-ga", **QUICK}
     with pytest.raises(InputError, match="0 kept runs"):
         sb.explore(config, **options)
     runs = sb.simulate(config, sb.sample("lhs", 15, inputs=inputs), jobs=1)
-    data = data_of(sb.explore(config, minimize="y", **options))
-    assert lines_in(tmp_path / "calls") == 15
+    data = data_of(sb.explore(config, **options))
     assert sorted(data["outputs"][0]["observed"]) == pytest.approx(sorted(runs.y))
     assert (data["outputs"][1]["steps"], data["inputs"][1]["stops"]) == ([1, 2, 3], [1, 1.5, 3])
-    assert sum(data["design"]) == pytest.approx(runs.y.min())
+    assert data["inputs"][2]["low"] == pytest.approx(runs.F.min())  # and not its law's 0
+    best = data_of(sb.explore(config, minimize="y", bounds={"F": [1, 20]}, **options))["design"]
+    assert sum(best[:2]) == pytest.approx(runs.y.min())
+    assert lines_in(tmp_path / "calls") == 15
 
 
 def test_bands_that_would_swell_the_page_give_way_to_held_out_errors(plate, tmp_path, monkeypatch):

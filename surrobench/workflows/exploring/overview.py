@@ -98,8 +98,9 @@ def _slider(stated: Inputs, outputs: Sequence[Output], name: str, column: Array)
     if isinstance(own, Levels):
         values = tuple(np.union1d(own.values, column).tolist())
         return Levels(tuple(f"{x:g}" for x in values), values, False)
-    ends = np.r_[column, np.ravel([x.ends for x in (*known, own) if not x.is_relative])]
-    low, high = ends[np.isfinite(ends)].min(), ends[np.isfinite(ends)].max()
+    ranges = known if own.is_relative or own.is_distribution else [*known, own]
+    ends = np.r_[column, np.ravel([x.ends for x in ranges])]
+    low, high = ends.min(), ends.max()
     is_whole = len(column) and not (np.r_[column, low, high] % 1).any()
     if is_whole and low < high <= low + MOST_WHOLE_STEPS:
         return Whole(low, high)
