@@ -22,8 +22,12 @@ def between_families(tuned: Tuned, families: Array) -> Array:
 
 
 def supported(found: list[Tuned], families: Array | None) -> list[Tuned]:
-    """Terms were picked to suit all families, so that with few of those no residual tests them."""
+    """Terms were picked to suit all families, so that with few of those no residual tests them.
+
+    A high degree counts as so many terms.
+    """
     if families is None:
         return found
     most = len(np.unique(families)) / FAMILIES_PER_TERM
-    return [tuned for tuned in found if len(tuned.structure.terms) <= most] or found
+    sizes = (max(len(t.structure.terms), t.structure.terms.max(initial=0)) for t in found)
+    return [tuned for tuned, size in zip(found, sizes, strict=True) if size <= most] or found

@@ -82,7 +82,7 @@ class Search:
         if not self.best.settled:
             self.attempt(self.best.structure)
         self.process_beside(trend, Structure({}))
-        if len(self.runs.v) < FEW_ROWS_PER_INPUT * (self.inputs + 1):
+        if self.families is not None or len(self.runs.v) < FEW_ROWS_PER_INPUT * (self.inputs + 1):
             self.process_beside(whole_plane(self.inputs), Structure({}))
         if self.best.structure.has_link and self.best.cost < unlinked.cost - CLEAR:
             trend = self.polynomial(self.best.structure.link_alone())

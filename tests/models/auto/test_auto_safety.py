@@ -97,6 +97,13 @@ def test_std_covers_the_gap_in_which_a_step_may_lie():
     assert model.std([[0.5, 0.2], [0.5, 0.9]]).max() < 0.1
 
 
+def test_a_rounded_line_through_few_families_goes_on_beyond_them():
+    levels = np.repeat(np.arange(10, 18) / 10, 10)
+    X = np.c_[levels, np.random.default_rng(0).random(80)]
+    model = make_model("auto").fit_families(X, np.round(216 * levels), (), np.arange(80) // 10)
+    assert model.predict([[2, 0.5]]) == pytest.approx(432, abs=3)
+
+
 def test_an_output_that_is_positive_by_chance_may_cross_zero():
     X = np.random.default_rng(0).random((40, 2))
     offset = X.sum(axis=1).min() - 1e-3
