@@ -16,6 +16,7 @@ from surrobench.reporting.style import COLOURS, INK
 
 MOST_PANELS, MOST_RUNS = 6, 2000
 NEAREST = 0.6  # of the runs stay in view; the wildest would squeeze the front into a corner
+ALONE = 0.05  # of its size, on either side of a point that has no other beside it
 BEST: dict[str, Any] = {"color": COLOURS[0], "marker": "o", "markersize": 4, "linestyle": ""}
 HOLDS: dict[str, Any] = BEST | {"color": INK, "markersize": 2.5, "alpha": 0.5, "markeredgewidth": 0}
 BREAKS: dict[str, Any] = HOLDS | {"marker": "x", "alpha": 0.35, "markeredgewidth": 0.6}
@@ -45,6 +46,7 @@ def draw(
         order = abs(seen - np.median(value)).argsort()
         shown = seen[order[: int(NEAREST * len(seen)) + 1]] if name else seen
         bounds = [limit.bound for limit in limits if limit.output == name and len(goals) == 1]
+        reach = reach if len(value) + len(shown) > 1 else np.maximum(reach, ALONE * abs(value))
         return linear_scale(value - reach, value + reach, shown, bounds, whole=not name)
 
     legend = {"front" if len(goals) > 1 else "answer": BEST}

@@ -4,13 +4,20 @@ The best design often lies at that edge, and only runs that fail show where it i
 taken while few runs have failed. Otherwise the run is a safe step towards it.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
+from surrobench.analysis.design.polish import polished, starts
 from surrobench.arrays import Array
 from surrobench.sequential.proposals import LAST_RUNS, SAME, Proposals
+from surrobench.sequential.standing import SAFE
 
 NEARLY_AS_GOOD = 1.5  # in log worth
 SLACK = 0.05  # of a safety, since the search for it is not exact
+LEAP_EVERY, WORTH_A_LEAP = 4, 3  # runs, and tolerances
+PROOFS, WELL_BEYOND = 2, 2.0  # so many failed runs, so many deviations beyond the edge, prove it
+ASIDE = 0.05
 ON_THE_WAY = np.linspace(0, 1, 33)[:, None]
 
 
@@ -22,6 +29,12 @@ def cautious(proposals: Proposals) -> Array | None:
     is_late = proposals.left <= 2 * LAST_RUNS and len(proposals.front)
     may_fail = proposals.standing.may_fail >= 1 + len(proposals.pending) / 2
     least = proposals.aim.safety - SLACK
+    if (
+        not is_late
+        and not (len(record.runs) + len(proposals.pending)) % LEAP_EVERY
+        and len(far := leaps(proposals))
+    ):
+        return far[0]
     if safety[best] >= least or (may_fail and not is_late):
         return X[best]
     if (safe := proposals.choice(least)) is None:
@@ -32,6 +45,28 @@ def cautious(proposals: Proposals) -> Array | None:
     step = _towards(proposals, X[best], least)
     made = np.vstack([record.runs.X, proposals.pending])
     return step if proposals.standing.distances(step[None], made).min() > SAME else X[safe]
+
+
+def leaps(proposals: Proposals) -> Array:
+    """The best design were there no edge, if that is in doubt: failures at random can feign one."""
+    standing, merit, record = proposals.standing, proposals.merit, proposals.standing.record
+    if not (merit.solver and proposals.goals == 1 and len(proposals.front)) or record.is_wary:
+        return proposals.X[:0]
+    mean, deviation = merit.solver.outlook(failed := record.runs.X[~record.succeeded])
+    if (mean > WELL_BEYOND * deviation).sum() >= PROOFS:
+        return proposals.X[:0]
+    aim = replace(proposals.aim, safety=-1e3)
+    start = starts(merit, aim, proposals.X, proposals.scores, 1)[0]
+    scores = merit(X := polished(merit, aim, start)[None])
+    # The very same run would fail again, whatever the cause.
+    tried = standing.distances(
+        X, proposals.problem.as_designs(np.vstack([failed, proposals.pending]))
+    )
+    if tried.min() < ASIDE:
+        X = proposals.problem.space.snapped(X + ASIDE * (proposals.leaders[0] - X))
+    is_better = proposals.front[0, 0] - scores.mean[0, 0] > WORTH_A_LEAP * proposals.tolerance
+    is_new = standing.distances(X, np.vstack([record.runs.X, proposals.pending])).min() > SAME
+    return X[: int(is_better and is_new and scores.safety[0] < SAFE)]
 
 
 def _towards(proposals: Proposals, target: Array, least: float) -> Array:

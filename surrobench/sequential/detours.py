@@ -11,6 +11,7 @@ import numpy as np
 from surrobench.analysis.design.merit import SURE
 from surrobench.analysis.design.polish import polished
 from surrobench.arrays import Array
+from surrobench.sequential.caution import LEAP_EVERY
 from surrobench.sequential.proposals import VAIN_RUNS, Proposals
 from surrobench.sequential.record import is_among
 from surrobench.sequential.standing import MOST_FITTED, SAFE, TWIN, Standing
@@ -32,6 +33,11 @@ ON_THE_WAY = np.linspace(0, 1, 8)[:-1, None]
 def detour(proposals: Proposals) -> Array | None:
     """Once the best design has stopped improving, most runs are detours."""
     standing, stalls = proposals.standing, proposals.stalls
+    if (
+        proposals.merit.solver
+        and not (len(standing.record.runs) + len(proposals.pending)) % LEAP_EVERY
+    ):
+        return None
     if proposals.problem.scatter:
         is_idle = not proposals.is_gaining and proposals.is_hopeless(proposals.distrust)
         return _remote(proposals) if is_idle else None

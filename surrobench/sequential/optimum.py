@@ -13,7 +13,7 @@ from surrobench.arrays import Array
 from surrobench.designs import maximin
 from surrobench.inputs import Inputs
 from surrobench.limits import FEWEST_ROWS
-from surrobench.sequential.caution import cautious
+from surrobench.sequential.caution import cautious, leaps
 from surrobench.sequential.confirming import run_for, unconfirmed
 from surrobench.sequential.detours import detour
 from surrobench.sequential.loop import Fitter
@@ -80,7 +80,8 @@ class Progress:
 
     @property
     def is_precise(self) -> bool:
-        return self.proposals.is_nothing_left and not len(unconfirmed(self.proposals))
+        own = self.proposals
+        return own.is_nothing_left and not (len(unconfirmed(own)) or len(leaps(own)))
 
     def probes(self, record: Record, count: int) -> Array:
         return record.runs.X[:0]

@@ -25,6 +25,7 @@ MARGIN = 0.3  # deviations inside the limits, so that most runs at the optimum h
 TO_BE_SURE = SURE + 0.3  # where the models are also the judge
 LAST_RUNS = 4
 BOLD, SAFER, SAFEST = 0.0, SAFE + 0.2, 2.2  # to try a design, as a rule, and after many failures
+OVERDRAFT = 2  # failed runs beyond those allowed, which are many
 COARSER = 3  # the factor on the tolerance, where each gain takes several runs
 VAIN_RUNS = 3  # after which the models are doubted
 NEAR_THE_BEST = 0.1  # of each range: the radius of a local try
@@ -65,7 +66,8 @@ class Proposals:
         is_judge = self.problem.scatter or (standing.noisy and self.left <= LAST_RUNS)
         # Until some region is known to be safe, the safest of the candidates must do.
         safety = min(
-            SAFER if standing.may_fail >= 0 else SAFEST, np.quantile(self.scores.safety, 0.9)
+            SAFER if standing.may_fail >= -OVERDRAFT else SAFEST,
+            np.quantile(self.scores.safety, 0.9),
         )
         self.aim = Aim(self.typical, self.spread, 0, TO_BE_SURE if is_judge else MARGIN, safety)
         self.greedy = len(self.X)

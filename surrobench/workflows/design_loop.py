@@ -92,7 +92,7 @@ def _chosen(loop: Loop, made: Runs) -> Chosen:
         numbers = {name: y for name, y in made.outputs.items() if y.ndim == 1}
         exact = [name for name in numbers if name not in standing.noisy]
         others = {x: (numbers[x][standing.rows[best]], np.zeros(len(best))) for x in exact}
-        runs = pd.DataFrame(numbers)[standing.record.succeeded]
+        runs = pd.DataFrame(numbers).iloc[standing.rows]
     is_run = np.ones(len(best), dtype=bool)
     return Chosen(merit, designs, scores, is_run, bool(len(standing.front)), others, runs)
 

@@ -3,21 +3,23 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 from surrobench.analysis.belief import Belief
 from surrobench.analysis.concepts import check_effect_is_known
 from surrobench.analysis.design import DesignProblem
 from surrobench.analysis.design.best import best_designs
 from surrobench.analysis.design.merit import CERTAIN, FAINT, Merit, Scores
-from surrobench.analysis.design.outlook import Believed, Classified
+from surrobench.analysis.design.outlook import Believed, Classified, Outlook
 from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs
 from surrobench.inputs.notation import assignments
+from surrobench.models.guide import View
+from surrobench.models.guide.boundary import fit_boundary
 from surrobench.models.success import Failures
 from surrobench.runs import Runs
 from surrobench.search.front import undominated
@@ -29,6 +31,8 @@ from surrobench.workflows.sources import Source
 
 log = logging.getLogger("surrobench")
 
+MOST_FOR_THE_EDGE = 400  # runs
+EDGE_WIDENING = 1.25  # of its error, since the search picks the place where it errs most
 BEYOND = 0.01  # of an input's range in the runs; less is not worth a warning
 
 
@@ -62,16 +66,17 @@ def predicted_best(
     """Outputs in `beliefs` that the problem does not name are predicted for each design."""
     extent = problem.extent(np.random.default_rng(seed))
     outlooks = {name: Believed(belief, extent) for name, belief in beliefs.items()}
-    solver = Classified(partial(_success, failures)) if failures else None
-    merit = Merit(problem, outlooks, solver, seed)
     runs = _shared([own for name in problem.outputs if (own := beliefs[name].runs)])
+    merit = Merit(problem, outlooks, _solver(failures, runs, extent), seed)
     X = best_designs(merit, extent[:0] if runs is None else problem.as_designs(runs.X))
     merit.refine_means(PAIRS_FOR_A_MEAN)
     scores = merit(X)
     is_feasible = bool((scores.mean[:, merit.goals :] <= 0).all())
     chosen = Chosen(merit, X, scores, np.zeros(len(X), dtype=bool), is_feasible)
     if runs is not None and not problem.scatter:
-        chosen = replace(_with_runs(chosen, runs), runs=pd.DataFrame(runs.outputs))
+        chosen = replace(
+            _with_runs(chosen, runs), runs=pd.DataFrame(runs.outputs)[problem.space.holds(runs.X)]
+        )
     others = {x: own(chosen.designs)[:2] for x, own in beliefs.items() if x not in problem.outputs}
     is_known = all(belief.is_known for belief in beliefs.values())
     return replace(chosen, others=others, is_error_known=is_known)
@@ -106,9 +111,25 @@ def _shared(each: Sequence[Runs]) -> Runs | None:
     return Runs.of(each[0].inputs, each[0].X[[rows[0][key] for key in keys]], outputs)
 
 
-def _success(failures: Mapping[str, Failures], X: Array) -> Array:
-    classifiers = {id(own): own.classifier for own in failures.values()}.values()
-    return np.asarray(np.min([own.predict(X) for own in classifiers], axis=0))
+def _solver(failures: Mapping[str, Failures], good: Runs | None, extent: Array) -> Outlook | None:
+    """The classifiers see few inputs, and are too sure in the corners that a search seeks out."""
+    if not (each := [*{id(own): own for own in failures.values()}.values()]):
+        return None
+    failed, edge = np.unique(np.vstack([own.X for own in each]), axis=0), None
+    if len(failed := failed[np.isfinite(failed).all(axis=1)]) and good:
+        X = np.vstack([good.X, failed])
+        rows = np.random.default_rng(0).permutation(len(X))[:MOST_FOR_THE_EDGE]
+        view = View.of(np.vstack([X, extent]), good.inputs.categorical, is_logged=True)
+        edge = fit_boundary(X[rows], rows < len(good), view)
+
+    def success(X: Array) -> Array:
+        chances = [own.classifier.predict(X) for own in each]
+        if edge:
+            mean, deviation = edge(X)
+            chances.append(ndtr(-mean / (EDGE_WIDENING * deviation)))
+        return np.asarray(np.min(chances, axis=0))
+
+    return Classified(success)
 
 
 def _varied(request: DesignRequest, source: Source) -> list[str]:

@@ -17,8 +17,9 @@ from surrobench.models.guide import View
 
 CONSTANT, BENT, LENGTH = 0.5, 0.05, 1.0  # beside a plane of the variance 1
 BLUR = 1e-6  # a variance, which keeps the edge from growing sharper than rounding
-SWEEPS, DAMPING = 40, 0.4
-ACCIDENTS, AMONG = 0.2, 10  # believed beforehand: so many failures at random among so many runs
+SWEEPS, DAMPING = 30, 0.4
+RARELY = 0.005  # the share of failures at random, for a solver that is taken to have none
+FOR_AN_EDGE = 1.0  # the log odds on that, beforehand
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,19 @@ def _kernel(A: Array, B: Array) -> Array:
 
 
 def fit_boundary(X: Array, succeeded: Array, view: View) -> Boundary:
-    """Each run is stood in for by a normal site, with a `precision` and a `pull`, all at once."""
+    """Failures at random are either rare or common, whichever better predicts each run left out."""
     K = _kernel(V := view(X), V) + BLUR * np.eye(len(X))
-    precision, pull, accidents = np.zeros(len(X)), np.zeros(len(X)), ACCIDENTS / AMONG
+    rare, common = _propagated(K, succeeded, None), _propagated(K, succeeded, 1 - succeeded.mean())
+    _, whitening, weights = rare if rare[0] + FOR_AN_EDGE > common[0] else common
+    return Boundary(view, V, weights, whitening)
+
+
+def _propagated(K: Array, succeeded: Array, share: float | None) -> tuple[float, Array, Array]:
+    """Each run is stood in for by a normal site, with a `precision` and a `pull`, all at once.
+
+    A `share` of failures at random is a first guess, and is learnt on the way.
+    """
+    precision, pull, accidents = np.zeros(len(K)), np.zeros(len(K)), share or RARELY
     sign = np.where(succeeded, -1, 1)
     for _ in range(SWEEPS):
         whitening, weights = _conditioned(K, precision, pull)
@@ -69,10 +80,11 @@ def fit_boundary(X: Array, succeeded: Array, view: View) -> Boundary:
         narrow = wide * np.clip(1 - ratio * (z + ratio), 1e-3, 1)
         precision += DAMPING * (1 / narrow - 1 / wide - precision)
         pull += DAMPING * (mean / narrow - middle / wide - pull)
-        by_chance = (floor * ndtr(-z) / evidence)[~succeeded].sum()
-        accidents = (ACCIDENTS + by_chance) / (AMONG + succeeded.sum() + by_chance)
-    whitening, weights = _conditioned(K, precision, pull)
-    return Boundary(view, V, weights, whitening)
+        score = np.log(evidence).sum() + succeeded.sum() * np.log1p(-accidents)
+        if share:
+            by_chance = (floor * ndtr(-z) / evidence)[~succeeded].sum()
+            accidents = max(by_chance / (succeeded.sum() + by_chance + 1), RARELY)
+    return score, *_conditioned(K, precision, pull)
 
 
 def _conditioned(K: Array, precision: Array, pull: Array) -> tuple[Array, Array]:
