@@ -36,8 +36,9 @@ def charts(tables: Tables, looks: dict[str, Look]) -> Iterator[Chart]:
 
 
 def quartiles(rows: pd.DataFrame) -> pd.DataFrame:
-    """By runs, over the replicas. One that has ended keeps its value; all must have one."""
-    values = rows.pivot(index="runs", columns="replica", values="value").ffill().dropna()
+    """By runs, over the replicas. One that has ended keeps its value; most must have one."""
+    values = rows.pivot(index="runs", columns="replica", values="value").ffill()
+    values = values[values.notna().mean(axis=1) > 0.5]
     return values.quantile([0.25, 0.5, 0.75], axis=1).T if len(values) else values
 
 
@@ -69,7 +70,7 @@ def _chart(
             axes.plot(line.index, middle, drawstyle="steps-post", **style)
     cut = f" Only the first {MOST_PANELS} problems are shown." * (len(lines) > MOST_PANELS)
     caption = (
-        f"{note} Median and quartiles over the replicas, from when all of them have a value until "
-        f"the last has ended.{cut}"
+        f"{note} Median and quartiles over the replicas that have a value, from when most do "
+        f"until the last has ended.{cut}"
     )
     yield Chart(name, title, caption, figure)
