@@ -11,7 +11,7 @@ from typing import cast
 
 import numpy as np
 from numpy.random import Generator
-from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg import LinAlgError, cholesky, solve_triangular
 from scipy.spatial.distance import cdist
 
 from surrobench.analysis.belief import Belief
@@ -58,7 +58,7 @@ class WithMisfit(Belief):
     def covariance(self, X: Array) -> Array:
         places, white, sizes = self._misfit(X)
         misfit = np.outer(sizes, sizes) * (_matern(places, places) - white.T @ white)
-        return self.own.covariance(X, X) + self._signal * misfit
+        return _positive(self.own.covariance(X, X) + self._signal * misfit)
 
     @cached_property
     def own_variance(self) -> float:
@@ -92,6 +92,16 @@ def _effects(belief: Belief, A: Array, B: Array) -> Array:
     changes = belief.predict(swapped).reshape(-1, len(A)) - belief.predict(A)
     effects = (changes**2).mean(axis=1)
     return effects / effects.max() if effects.any() else np.ones(len(effects))
+
+
+def _positive(covariance: Array) -> Array:
+    """That of a nearly exact fit is mostly rounding error, which each chosen run would magnify."""
+    try:
+        cholesky(covariance + NUGGET * np.diag(covariance.diagonal()))
+    except LinAlgError:
+        values, vectors = np.linalg.eigh(covariance)
+        return (vectors * np.maximum(values, NUGGET * values[-1])) @ vectors.T
+    return covariance
 
 
 def _matern(A: Array, B: Array) -> Array:

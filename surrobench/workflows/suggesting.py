@@ -134,9 +134,13 @@ def _with_runs(source: Any) -> Any:
 
 def _pending(table: Table | None, source: Source, encoding: str | None) -> Array:
     inputs = source.inputs
-    if table is None or isinstance(table, pd.DataFrame) and not len(table):
-        return np.empty((0, len(inputs)))
-    return encode_inputs(table_of(table, encoding), inputs, inputs.labels, "")
+    if table is not None and not (isinstance(table, pd.DataFrame) and table.empty):
+        try:
+            return encode_inputs(table_of(table, encoding), inputs, inputs.labels, "")
+        except InputError as error:
+            if "no rows of data" not in str(error):  # A header alone says that none is under way.
+                raise
+    return np.empty((0, len(inputs)))
 
 
 def _with_settings(found: pd.DataFrame, source: Source, options: Mapping[str, Any]) -> pd.DataFrame:

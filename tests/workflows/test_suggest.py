@@ -47,6 +47,12 @@ def test_runs_keep_apart_from_each_other_and_from_those_made_or_pending():
     assert min(pdist(both).min(), cdist(both, table[["a", "b"]]).min()) > 0.04
 
 
+def test_a_header_alone_is_no_pending_run(tmp_path):
+    (path := tmp_path / "pending.csv").write_text("a,b\n")
+    found = sb.suggest(square(), "y", pending=path, **QUICK)
+    assert found.equals(sb.suggest(square(), "y", **QUICK))
+
+
 def test_runs_fill_a_hole():
     table = square(40).query("a < 0.5 or b < 0.5")
     assert (sb.suggest(table, "y", 2, **QUICK) > 0.55).all(axis=None)
