@@ -17,13 +17,27 @@ DIALECT = Dialect(
     position="(int){0}",
     nan="NAN",
 )
-# The keywords, and what <math.h> declares that anyone might call a model.
-RESERVED = """
+# C reserves the names of its library, which compilers know even without their headers.
+MATHEMATICS = """
+    acos acosh asin asinh atan atan2 atanh cabs cacos cacosh carg casin casinh catan catanh cbrt
+    ccos ccosh ceil cexp cimag clog conj copysign cos cosh cpow cproj creal csin csinh csqrt ctan
+    ctanh erf erfc exp exp2 expm1 fabs fdim floor fma fmax fmin fmod frexp gamma hypot ilogb j0 j1
+    jn ldexp lgamma llrint llround log log10 log1p log2 logb lrint lround modf nan nearbyint
+    nextafter nexttoward pow remainder remquo rint round scalbln scalbn sin sinh sqrt tan tanh
+    tgamma trunc y0 y1 yn
+""".split()  # noqa: SIM905
+RESERVED = [name + precision for name in MATHEMATICS for precision in ("", "f", "l")]
+RESERVED += """
     auto break case char const continue default do double else enum extern float for goto if inline
     int long register restrict return short signed sizeof static struct switch typedef union
-    unsigned void volatile while bool true false main NAN INFINITY abs acos asin atan atan2 cbrt
-    ceil cos cosh erf exp exp2 expm1 fabs floor fma fmax fmin fmod gamma hypot j0 j1 log log10 log1p
-    log2 nan pow remainder rint round sin sinh sqrt tan tanh trunc y0 y1 yn
+    unsigned void volatile while bool true false main NAN INFINITY HUGE_VAL double_t float_t
+    fpclassify isfinite isgreater isgreaterequal isinf isless islessequal islessgreater isnan
+    isnormal isunordered signbit abort abs aligned_alloc calloc div exit free imaxabs labs llabs
+    malloc rand realloc system time clock signal raise remove rename fprintf fputc fputs fscanf
+    fwrite printf putc putchar puts scanf snprintf sprintf sscanf vfprintf vfscanf vprintf vscanf
+    vsnprintf vsprintf vsscanf memchr memcmp memcpy memmove memset strcat strchr strcmp strcpy
+    strcspn strftime strlen strncat strncmp strncpy strpbrk strrchr strspn strstr isalnum isalpha
+    isblank iscntrl isdigit isgraph islower isprint ispunct isspace isupper isxdigit tolower toupper
 """.split()  # noqa: SIM905
 
 

@@ -15,8 +15,6 @@ from surrobench.inputs import Inputs
 from surrobench.models.saved import Saved
 from surrobench.models.success import jointly
 
-MARK = "Exported by surrobench"  # by which a file is known to be replaceable
-
 
 @dataclass(frozen=True)
 class Input:
@@ -24,10 +22,16 @@ class Input:
     low: float  # the range in which every target's model is valid
     high: float
     levels: tuple[str, ...]  # in the order of their codes, if it is categorical
+    seen: tuple[float, ...] = ()  # in the runs
 
     @property
     def example(self) -> float:
-        return 0 if self.levels else (self.low + self.high) / 2
+        """A value that a run had, since the very middle may be none: 3.5 ribs."""
+        middle, valid = (
+            (self.low + self.high) / 2,
+            (x for x in self.seen if self.low <= x <= self.high),
+        )
+        return 0 if self.levels else min(valid, key=lambda x: abs(x - middle), default=middle)
 
     @property
     def note(self) -> str:
@@ -90,7 +94,7 @@ class Description:
 
     @property
     def origin(self) -> str:
-        return f"{MARK} {surrobench.__version__}"
+        return f"Exported by surrobench {surrobench.__version__}"
 
     @property
     def remarks(self) -> list[str]:
@@ -161,8 +165,9 @@ def _inputs(models: list[Saved]) -> list[Input]:
 def _inputs_of(saved: Saved) -> Iterator[Input]:
     inputs, failures = saved.provenance.inputs, saved.provenance.failures
     labels = (failures.inputs if failures else inputs).labels
-    for name, (low, high) in zip(inputs, saved.ranges.tolist(), strict=True):
-        yield Input(name, low, high, labels.get(name, ()))
+    X = runs.X if (runs := saved.provenance.runs) else np.empty((0, len(inputs)))
+    for name, (low, high), seen in zip(inputs, saved.ranges.tolist(), X.T.tolist(), strict=True):
+        yield Input(name, low, high, labels.get(name, ()), tuple(seen))
 
 
 def _outputs(saved: Saved) -> list[Output]:

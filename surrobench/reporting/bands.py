@@ -14,8 +14,8 @@ from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.reporting.layout import Panel, grid
 from surrobench.reporting.scales import Scale, linear_scale, named_scale
-from surrobench.reporting.signature import check_ours, render_signed
-from surrobench.reporting.style import INK, UNDATED, Look, fitted, house_style, looks_of
+from surrobench.reporting.signature import BLANK, check_ours, signature_of
+from surrobench.reporting.style import INK, UNDATED, Look, fitted, house_style, looks_of, render
 from surrobench.reporting.words import error
 from surrobench.store.files import replace_file
 
@@ -48,6 +48,10 @@ def write_plot(draw: Callable[[], Figure], path: Path) -> None:
     check_plot(path)
     with house_style():
         replace_file(path, render_signed(draw(), path.suffix.lower()[1:]))
+
+
+def render_signed(figure: Figure, kind: str) -> bytes:
+    return render(figure, kind, creator=signature_of(render(figure, kind, creator=BLANK)))
 
 
 def draw_bands(blocks: Sequence[Block], against: pd.Series | None) -> Figure:

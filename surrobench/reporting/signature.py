@@ -1,12 +1,9 @@
-"""A figure or a page holds its own digest, which tells it from a user's file, or an edited one."""
+"""A figure, page or export holds its digest, which tells it from a user's file or an edited one."""
 
 import re
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
 from surrobench.errors import InputError
-from surrobench.reporting.style import render
 from surrobench.seeds import digest
 
 DIGITS = 16
@@ -15,14 +12,13 @@ BLANK = f"surrobench {'0' * DIGITS}"
 SIGNATURE = re.compile(rb"surrobench ([0-9a-f]{%d}).{4}" % DIGITS, re.DOTALL)
 
 
-def render_signed(figure: Figure, kind: str) -> bytes:
-    draft = render(figure, kind, creator=BLANK)
-    return render(figure, kind, creator=f"surrobench {_digest_of_rest(draft)}")
+def signature_of(draft: bytes) -> str:
+    """For a draft in which BLANK stands for it."""
+    return f"surrobench {_digest_of_rest(draft)}"
 
 
 def signed(draft: bytes) -> bytes:
-    """Text in which BLANK stands for the signature."""
-    return draft.replace(BLANK.encode(), f"surrobench {_digest_of_rest(draft)}".encode(), 1)
+    return draft.replace(BLANK.encode(), signature_of(draft).encode(), 1)
 
 
 def check_ours(path: Path, made: str) -> None:

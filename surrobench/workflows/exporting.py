@@ -1,31 +1,28 @@
 """The command export."""
 
+import io
 import logging
 import re
 import zipfile
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
 
 from surrobench.errors import InputError, unknown
 from surrobench.exporting import SUFFIXES
-from surrobench.exporting.description import MARK, Description
-from surrobench.exporting.text import NAME
+from surrobench.exporting.description import Description
 from surrobench.models import storage
 from surrobench.models.base import Surrogate
 from surrobench.models.saved import Saved
+from surrobench.reporting.signature import BLANK, check_ours, signed
 from surrobench.store.files import replace_file
 from surrobench.wording import counted, listed
 from surrobench.workflows.options import FilePath, check_destination
 
 log = logging.getLogger("surrobench")
 
-HEAD = 1024  # bytes, within which source code bears the mark
-# Once its user has saved a workbook, it is no longer "last modified by" the export.
-MARKED_PARTS = {"docProps/core.xml": "lastModifiedBy>", "modelDescription.xml": 'generationTool="'}
-MARKED_SOURCE = re.compile(rf"(function .*\n)?(//|#|%) {MARK} ".encode())
+COMMENTS = {"c": "//", "python": "#", "matlab": "%"}  # The other formats are ZIP archives.
 
 
 def export(
@@ -41,7 +38,7 @@ def export(
     Parameters:
         model: A model file, a fitted model, or models by target.
         to: c, python, matlab, excel or fmu. Default: by the suffix of `out`.
-        out: The file to write. Only an earlier export is replaced.
+        out: The file to write. Only an earlier export that has not been edited is replaced.
         name: Of the function. Default: predict; for matlab, excel and fmu, the file's own.
         targets: Those to export, in this order. Default: all.
     """
@@ -50,13 +47,9 @@ def export(
     path = Path(out)
     to = _format(to, path)
     check_destination(path)
-    if path.is_file() and path.stat().st_size and not _is_export(path):
-        raise InputError(
-            f"{path} exists and is not an export as surrobench wrote it; move it, or choose "
-            "another name"
-        )
+    check_ours(path, "written by `export`")
     described = Description.of(_name(name, to, path), _chosen(model, targets))
-    replace_file(path, import_module(f"surrobench.exporting.{to}").write(described))
+    replace_file(path, _signed(import_module(f"surrobench.exporting.{to}").write(described), to))
     inputs, outputs = ([x.name for x in each] for each in (described.inputs, described.outputs))
     log.info(
         "Wrote %s: %s (%s), and %s (%s).",
@@ -82,8 +75,9 @@ def _name(name: str | None, to: str, path: Path) -> str:
         log.warning("MATLAB calls a function by its file's name, so rename it to %s.m.", name)
     if name is not None:
         return name
-    is_own = to in ("matlab", "excel") or (to == "fmu" and NAME.fullmatch(path.stem))
-    return path.stem if is_own else "predict"
+    if to == "fmu":  # Its identifier must be one of C.
+        return re.sub("^(?![A-Za-z])", "model_", re.sub(r"\W", "_", path.stem, flags=re.A))[:50]
+    return path.stem if to in ("matlab", "excel") else "predict"
 
 
 def _chosen(
@@ -100,12 +94,10 @@ def _chosen(
     return [by_target[target] for target in wanted or by_target]
 
 
-def _is_export(path: Path) -> bool:
-    with suppress(Exception):  # zipfile and zlib each have their own ways to fail
-        with path.open("rb") as file:
-            if MARKED_SOURCE.match(file.read(HEAD)):
-                return True
-        with zipfile.ZipFile(path) as archive:
-            parts = MARKED_PARTS.keys() & archive.namelist()
-            return any(f"{MARKED_PARTS[x]}{MARK}".encode() in archive.read(x) for x in parts)
-    return False
+def _signed(content: bytes, to: str) -> bytes:
+    note = f"Signed {BLANK}, so that it is not replaced once edited."
+    if to in COMMENTS:
+        return signed(content + f"\n{COMMENTS[to]} {note}\n".encode())
+    with zipfile.ZipFile(draft := io.BytesIO(content), "a") as archive:
+        archive.comment = note.encode()
+    return signed(draft.getvalue())

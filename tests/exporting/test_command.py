@@ -122,9 +122,33 @@ def test_only_an_export_is_replaced(plane, to, tmp_path):
     sb.save(plane, tmp_path / "m.sbm")
     for content in (b"print('# Exported by surrobench 0')", (tmp_path / "m.sbm").read_bytes()):
         path.write_bytes(content)
-        with pytest.raises(InputError, match="is not an export"):
+        with pytest.raises(InputError, match="was not written by `export`"):
             sb.export(plane, to, path)
         assert path.read_bytes() == content
+
+
+@pytest.mark.parametrize("to", SUFFIXES)
+def test_an_edited_export_is_kept(plane, to, tmp_path):
+    path = sb.export(plane, to, tmp_path / f"m{SUFFIXES[to]}")
+    if to == "excel":
+        openpyxl.load_workbook(path).save(path)
+    elif to == "fmu":
+        with zipfile.ZipFile(path, "a") as archive:
+            archive.writestr("documentation/index.html", "notes")
+    else:
+        path.write_bytes(path.read_bytes() + b"my_work")
+    edited = path.read_bytes()
+    with pytest.raises(InputError, match="edited since"):
+        sb.export(plane, to, path)
+    assert path.read_bytes() == edited
+
+
+def test_an_fmu_is_named_for_its_file_and_starts_at_a_value_that_a_run_had(tmp_path):
+    model = sb.make_model("linear").fit([[2], [3], [5]], [0, 1, 3])
+    with zipfile.ZipFile(sb.export(model, out=tmp_path / "2-rib beam.fmu")) as archive:
+        root = ElementTree.fromstring(archive.read("modelDescription.xml"))
+    assert root[0].get("modelIdentifier") == "model_2_rib_beam"
+    assert float(root.find(".//Real").get("start")) == 3
 
 
 @pytest.mark.parametrize(
@@ -146,6 +170,7 @@ def test_too_large_a_model_is_refused(plane, module, limit, advice, tmp_path, mo
     ("file", "options", "message"),
     [
         ("m.c", {"name": "int"}, "taken in C"),
+        ("m.c", {"name": "printf"}, "taken in C"),
         ("m.py", {"name": "lambda"}, "taken in Python"),
         ("m.fmu", {"name": "../x"}, "cannot name a function"),
         ("my-model.m", {}, "cannot name a function in MATLAB"),
