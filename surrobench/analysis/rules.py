@@ -45,6 +45,17 @@ class Rule(NamedTuple):
     right: int  # of the held-out runs that it was tried on
     tried: int
 
+    def words(self, inputs: Inputs) -> list[str]:
+        """Two ends of one input read as one range."""
+        ends = {(own.at, own.relation): own.value for own in self.conditions}
+        return [
+            f"{ends[own.at, '≥']:.12g} ≤ {own.words(inputs)}"
+            if own.relation == "≤" and (own.at, "≥") in ends
+            else own.words(inputs)
+            for own in self.conditions
+            if own.relation != "≥" or (own.at, "≤") not in ends
+        ]
+
 
 class Lesson(NamedTuple):
     X: Array

@@ -51,8 +51,8 @@ def draw(
 
     legend = {"front" if len(goals) > 1 else "answer": BEST}
     legend |= {"± 2 deviations": BAND} if any(placed(x)[1].any() for p in pairs for x in p) else {}
-    legend |= {"run that holds" if limits else "run": HOLDS} if holds.any() else {}
-    legend |= {} if holds.all() else {"run that does not": BREAKS}
+    legend |= {"run within the limits" if limits else "run": HOLDS} if holds.any() else {}
+    legend |= {} if holds.all() else {"run that breaks a limit": BREAKS}
     legend |= {"limit": LIMIT} if any(x.output in p for x in limits for p in pairs) else {}
     is_one = len(pairs) == 1
     titles = ["" if is_one else f"{y} against {x}" for x, y in pairs]

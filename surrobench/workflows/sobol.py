@@ -15,6 +15,7 @@ from surrobench.analysis.intervals import surrogate_indices
 from surrobench.analysis.shapley import Chains
 from surrobench.analysis.shapley.seen import Sets, as_seen, assumed
 from surrobench.analysis.sobol import Index, check_no_concept, estimate_indices
+from surrobench.config.schema import VerdictSettings
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs
 from surrobench.inputs.copula import Correlation, check_pairs
@@ -100,7 +101,8 @@ def sobol(
             _warn_of_copies(source, inputs)
         table = _table(estimate_indices(source, varying, second_order, seed, samples), inputs)
         if plot:
-            _plot_bars(table.assign(target=getattr(source, "target_", "")), plot)
+            name, nrmse = getattr(source, "target_", ""), getattr(source, "cv_nrmse_", np.nan)
+            _plot_bars(table.assign(target=name, cv_nrmse=nrmse), plot)
         return table
     with open_source(source, options, targets=targets, seed=seed) as opened:
         names, varied = opened.inputs, _stated(opened, bounds)
@@ -132,10 +134,16 @@ def sobol(
     if plot and opened.has_curves:
         if not all(opened.axes.values()):
             log.info("The figure shows the curves; ask for the other targets alone to draw those.")
-        plot_indices(table, opened.axes, plot)
+        plot_indices(_marked(table, "curve"), opened.axes, plot)
     elif plot:
         _plot_bars(table, plot)
     return table
+
+
+def _marked(table: pd.DataFrame, title: str) -> pd.DataFrame:
+    """A figure travels without the warning that was printed."""
+    is_poor = table["cv_nrmse"] > VerdictSettings().good_enough
+    return table.assign(**{title: table[title].mask(is_poor, table[title] + " (unreliable model)")})
 
 
 def _plot_bars(table: pd.DataFrame, plot: FilePath) -> None:
@@ -151,7 +159,7 @@ def _plot_bars(table: pd.DataFrame, plot: FilePath) -> None:
             "The figure shows at most %d targets, each with its %d strongest inputs.",
             *(indices.MOST_PANELS, indices.MOST_INPUTS),
         )
-    write_plot(lambda: indices.draw(table), Path(plot))
+    write_plot(lambda: indices.draw(_marked(table, "target")), Path(plot))
 
 
 def _stated(source: Source, bounds: Any) -> dict[str, Variable]:

@@ -27,12 +27,13 @@ def rules_for(X, is_wanted, predicted=()):
     [
         (lambda X: (X[:, 0] >= 2.1) & (X[:, 1] == 1), [["t ≥ 2.1", "material is Ti"]]),
         (lambda X: (X[:, 2] <= 4) & (X[:, 1] != 0), [["material is not Al", "ribs ≤ 4"]]),
+        (lambda X: abs(X[:, 2] - 4.5) < 1, [["4 ≤ ribs ≤ 5"]]),
         (lambda X: abs(X[:, 2] - 4.6) > 2, [["ribs ≥ 7"], ["ribs ≤ 2"]]),
     ],
 )
 def test_a_box_is_found(truth, words):
     rules = rules_for(X := drawn(400, 0), truth(X))
-    assert [[own.words(INPUTS) for own in rule.conditions] for rule in rules] == words
+    assert [rule.words(INPUTS) for rule in rules] == words
     assert all(rule.right >= 0.95 * rule.tried > 30 for rule in rules)
 
 

@@ -21,7 +21,7 @@ COLOUR = """async (image, [across, up]) => {
 }"""
 
 
-def test_a_slider_gives_what_predict_gives_and_names_stay_text(view, written, models):
+def test_a_slider_gives_what_predict_gives_and_names_stay_text(view, written, models, runs):
     viewer = view(written)
     before = viewer.readings()
     viewer.control(T).fill("3.3")
@@ -45,6 +45,13 @@ def test_a_slider_gives_what_predict_gives_and_names_stay_text(view, written, mo
     assert page.locator("[data-input] label").all_inner_texts() == [T, LOAD, RIBS, MATERIAL, IDLE]
     assert page.locator(".reading .name").all_inner_texts() == [STRESS, MASS]
     assert page.locator("#runs svg title").all_text_contents() == [STRESS, MASS, *viewer.names]
+
+    viewer.type(RIBS, 3.5)
+    assert f"{RIBS} must be a whole number, so it stays 5." in viewer.standing()
+    viewer.type(T, 0.8)
+    _, value, reach = viewer.readings()[0]
+    assert reach >= value - runs[STRESS].max() > 10
+    assert "beyond every run" in page.inner_text(".reading")
 
 
 @pytest.mark.slow
@@ -75,7 +82,7 @@ def test_profiles_and_the_map_show_the_model_its_limit_and_where_it_fails(view, 
     assert "among the runs" in viewer.standing()
     assert "breaks ≤ 200" in page.inner_text(".reading")
     viewer.type(LOAD, 1.95)
-    assert f"Outside the range of the runs: {LOAD}" in viewer.standing()
+    assert f"Outside the range of the runs that succeeded: {LOAD}" in viewer.standing()
     assert "The solver would likely fail" in viewer.standing()
     page.click("#reset")
     pd.testing.assert_frame_equal(viewer.design(), design)
@@ -171,6 +178,7 @@ def test_a_curve_is_drawn_whole_and_read_at_any_step(view, tmp_path):
 def test_a_design_that_dependent_inputs_rule_out_is_marked(view, tmp_path):
     a, b, c = sb.sample("lhs", 60, dim=3, seed=0).T
     table = pd.DataFrame({"a": a, "b": b, "sum": a + b, "c": c, "y": a * b + c})
+    table.loc[60] = [0.5, 0.4, 0.75, 0.5, np.nan]
     options = {"inputs": ["a", "b", "sum", "c"], "models": "rf", **QUICK}
     viewer = view(sb.explore(table, "y", out=tmp_path / "p.html", **options))
     for name, value in {"a": 0.5, "b": 0.4, "sum": 0.9, "c": 0.5}.items():
@@ -178,6 +186,8 @@ def test_a_design_that_dependent_inputs_rule_out_is_marked(view, tmp_path):
     assert "among the runs" in viewer.standing()
     viewer.type("sum", 1.05)
     assert "No run combines a, b, sum in this way" in viewer.standing()
+    viewer.page.select_option("#picked", label="row 61")  # It failed, but it exists.
+    assert "y failed" in viewer.standing() and "No run combines" not in viewer.standing()
     assert "vary together" in viewer.page.inner_text("#summary")
     assert "Shapley" in viewer.page.inner_text("#ranking")
     assert "raises" not in viewer.page.inner_text("#summary")

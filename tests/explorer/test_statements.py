@@ -53,6 +53,15 @@ def test_noise_gets_no_driver_and_no_rule_and_a_wrong_row_is_named(plate, tmp_pa
     assert "t and F interact" in text_of(page, "ranking")
 
 
+def test_an_input_that_only_varies_with_a_driver_is_no_driver(plate, tmp_path):
+    table = plate.assign(w=plate.t + np.random.default_rng(0).normal(0, 0.1, 40))
+    table["both"] = table.t + table.w
+    options = {"inputs": ["t", "w"], "models": "linear", "out": tmp_path / "p.html", **QUICK}
+    text = text_of(sb.explore(table, ["mass", "both"], **options), "summary")
+    assert "mass depends most on t; both depends most on t and w." in text
+    assert re.findall(r"(\w+) borrows \d+% by varying with (\w+)", text) == [("w", "t")]
+
+
 def test_families_are_named_and_held_out(tmp_path):
     hulls = sb.sample("lhs", 8, inputs={"a": [0, 1], "b": [0, 1]})
     table = hulls.merge(pd.DataFrame({"speed": np.linspace(0, 1, 6)}), how="cross")
@@ -71,8 +80,11 @@ def test_the_best_design_and_its_risk_are_those_of_optimize_and_propagate(plate,
     assert best.t.item() == pytest.approx(5 - 4 / (1.5 + 0.1 * 2.326), rel=0.01)
     assert data_of(page)["design"] == [best.t.item(), 1.5]
     assert f"t {best.t.item():.6g}" in text_of(page, "best")
+    assert "stress (99% value) 130" in text_of(page, "best")
     risk = sb.propagate(plate, "mass", concepts=best[["t"]], **asked).table.iloc[-1]
-    assert f"the chance of breaking a limit is {100 * risk.value:.3g}%" in text_of(page, "summary")
+    assert f"the chance that a single case breaks a limit is {100 * risk.value:.3g}%" in text_of(
+        page, "summary"
+    )
 
     page = sb.explore(plate, out=page, minimize="mass", limits="stress<=10", **EXACT)
     assert "No design was found that meets the limits" in text_of(page, "summary")

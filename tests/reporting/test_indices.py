@@ -26,6 +26,12 @@ def test_bars_are_the_indices_with_the_strongest_input_first(tmp_path):
     assert widths["first"] == pytest.approx([0.75, 0], abs=0.01)
 
 
+def test_a_model_of_noise_is_marked(tmp_path):
+    runs = sb.sample("lhs", 30, inputs={"a": [0, 1], "b": [0, 1], "y": [0, 1]})
+    sb.sobol(runs, targets="y", plot=tmp_path / "s.svg", models="linear", folds=3, jobs=1)
+    assert "y (unreliable model)" in (tmp_path / "s.svg").read_text()
+
+
 def test_a_function_is_drawn_too(tmp_path):
     sb.sobol(
         lambda X: X[:, 0],

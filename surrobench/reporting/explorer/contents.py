@@ -26,6 +26,7 @@ class Output:
     indices: list[Index]  # as `sobol` gives them; a curve's are pooled
     trends: Array  # for each input: 1 if the output rises with it, −1 if it falls, else 0
     is_on_one_curve: bool = False  # as its runs are, so that no error is known off that curve
+    lenders: dict[int, int] = field(default_factory=dict)  # by the input whose share is borrowed
 
     @property
     def name(self) -> str:
@@ -59,6 +60,11 @@ class Output:
         """Each input's whole effect, with its interactions; the strongest first."""
         whole = (x for x in self.indices if x.index in ("total", "shapley"))
         return sorted((x for x in whole if np.isfinite(x.value)), key=lambda x: -x.value)
+
+    @property
+    def own_effects(self) -> list[Index]:
+        """Of the inputs that the model uses."""
+        return [x for x in self.effects if x.inputs[0] not in self.lenders]
 
 
 class Goal(NamedTuple):

@@ -40,7 +40,7 @@ def _strongest(contents: Contents, shown: list[int]) -> list[int]:
     """The inputs by their effects, above all on these outputs."""
     effects = np.zeros(len(contents.inputs))
     for at, output in enumerate(contents.outputs):
-        for index in output.effects if drivers_of(output) else ():
+        for index in output.own_effects if drivers_of(output) else ():
             effects[index.inputs] += index.value * (1 if at in shown else UNSHOWN)
     return np.argsort(-effects, kind="stable").tolist()
 
@@ -57,7 +57,7 @@ def data_of(contents: Contents) -> dict[str, Any]:
         "inputs": inputs_of(contents),
         "outputs": [_output(contents, own, drawn) for own in outputs],
         "runs": {"rows": (runs.rows + 1).tolist(), "X": runs.X.tolist(), "good": is_good.tolist()},
-        "reaches": _reaches(contents, drawn[is_good]),
+        "reaches": _reaches(contents, drawn, is_good),
         "design": next((own.rows[0][1].tolist() for own in contents.answers if own.rows), None),
         "middles": _middles(contents),
         "order": order if len(order) > FEW_INPUTS else sorted(order),
@@ -94,6 +94,7 @@ def _output(contents: Contents, output: Output, drawn: Array) -> dict[str, Any]:
         "spread": output.spread,
         "isReliable": trust_in(output).kind != "bad",
         "observed": _listed(contents.runs.outputs[output.name][drawn], output),
+        "ends": _listed(_ends(output), output),
         "reach": _listed(_usual_reach(output), output),
         "limits": [
             {"bound": limit.bound, "isUpper": limit.is_upper}
@@ -118,6 +119,12 @@ def _output(contents: Contents, output: Output, drawn: Array) -> dict[str, Any]:
     }
 
 
+def _ends(output: Output) -> Array:
+    """The least and the greatest value of any run; a curve's at each step."""
+    y = output.runs.y
+    return np.array([pick.reduce(y, initial=np.nan) for pick in (np.fmin, np.fmax)])
+
+
 def _usual_reach(output: Output) -> Array:
     """What 95% of the held-out errors stay within."""
     if not output.is_tested:
@@ -135,14 +142,18 @@ def _listed(values: Array, output: Output) -> Any:
     return [row.tolist() if any(x is not None for x in row) else None for row in cells]
 
 
-def _reaches(contents: Contents, good: Array) -> list[dict[str, Any]]:
-    """How far from a run a design may lie: in all inputs, and in each set that depend."""
-    if not len(good):
+def _reaches(contents: Contents, drawn: Array, is_good: Array) -> list[dict[str, Any]]:
+    """How far a design may lie from a good run, and from any run in each set of inputs that depend.
+
+    A run that failed teaches the models nothing, but shows that its design exists.
+    """
+    if not len(good := drawn[is_good]):
         return []
     runs, is_whole = contents.runs[good], len(contents.runs) <= MOST_RUNS
     folded = [own.runs for own in contents.outputs if own.runs and is_whole] or [runs]
     every = list(range(len(runs.inputs)))
     found = [{"columns": every, "radius": min(map(reach_of, folded)), "slabs": []}]
+    runs = contents.runs[drawn]
     for names in contents.dependent:
         columns = [*map(contents.inputs.index, names)]
         slabs = _slabs(runs, [at for at in columns if at not in runs.inputs.categorical])

@@ -50,8 +50,14 @@ def drivers_of(output: Output) -> list[Index]:
     """None are named by a model that has learnt nothing."""
     if output.model.cv_nrmse_ >= NO_SKILL:
         return []
-    first = output.effects[:1]
-    return first + [x for x in output.effects[1:MOST_DRIVERS] if x.value >= NOTABLE]
+    first = output.own_effects[:1]
+    return first + [x for x in output.own_effects[1:MOST_DRIVERS] if x.value >= NOTABLE]
+
+
+def borrowers_of(output: Output) -> list[Index]:
+    """Those that would pass for drivers."""
+    notable = (x for x in output.effects if x.value >= NOTABLE and drivers_of(output))
+    return [x for x in notable if x.inputs[0] in output.lenders][:MOST_DRIVERS]
 
 
 def bars_of(output: Output) -> list[tuple[Index, float]]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from surrobench.analysis.calibration import DEVIATIONS
+from surrobench.analysis.design import DesignProblem
+from surrobench.analysis.design.merit import SURE
 from surrobench.arrays import Array
 from surrobench.reporting.explorer.contents import Answer, Contents
 from surrobench.reporting.explorer.summary import trust_in
@@ -25,10 +26,11 @@ def best_answer(chosen: Chosen, contents: Contents) -> Answer:
     for name in (x.removesuffix("_predicted") for x in table.columns[len(problem.chosen) :]):
         if f"{name}_predicted" in table:
             each = zip(table[f"{name}_predicted"], table[f"{name}_std"], strict=True)
-            columns.append((name, [_with_reach(*own) for own in each]))
+            columns.append((_label(name, problem), [_with_reach(*own) for own in each]))
     if problem.limits and chosen.is_error_known:
         chances = (f"{x:.0%}" if x < SURELY else "over 99%" for x in chosen.feasible_probability)
-        columns.append(("Chance that the limits hold", [*chances]))
+        share = f" in {_share(problem)} of cases" * bool(problem.is_random.any())
+        columns.append((f"Confidence that the limits hold{share}", [*chances]))
     for name in problem.chosen:
         values = problem.inputs.column(name, chosen.designs[:, problem.inputs.index(name)])
         columns.append((name, [x if isinstance(x, str) else f"{x:.6g}" for x in values]))
@@ -67,9 +69,23 @@ def _evenly(count: int, most: int) -> Array:
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
+def _share(problem: DesignProblem) -> str:
+    return f"{100 * problem.reliability:.10g}%"
+
+
+def _label(name: str, problem: DesignProblem) -> str:
+    """Under scatter, its value is not the one that the sliders show."""
+    is_goal = any(x.name == name and not x.is_span for x in problem.goals)
+    if not (problem.scatter and (is_goal or any(x.output == name for x in problem.limits))):
+        return name
+    if not problem.is_random.any():
+        return f"{name} (worst case)"
+    return f"{name} ({'mean' if is_goal else f'{_share(problem)} value'})"
+
+
 def _with_reach(value: float, deviation: float) -> str:
     """Five digits, and no band that is lost in their rounding."""
-    if not (reach := DEVIATIONS * deviation) > 1e-5 * abs(value):
+    if not (reach := SURE * deviation) > 1e-5 * abs(value):
         return f"{value:.5g}"
     return f"{beside(value, reach)} ± {number(reach, 2)}"
 
@@ -85,9 +101,17 @@ def _question(chosen: Chosen, shown: int) -> str:
     if ranges := [x for x, own in problem.scatter.items() if not own.is_distribution]:
         sentences.append(f"Values are for the worst case of {listed(ranges)}.")
     if laws := [x for x, own in problem.scatter.items() if own.is_distribution]:
+        sentences.append(f"Over the scatter of {listed(laws)}, a goal is a mean.")
+        sentences += [
+            f"A limited output has the value that it keeps to in {_share(problem)} of cases."
+        ] * bool(problem.limits)
+    if problem.scatter:
+        sentences.append("The sliders show a single case, without scatter.")
+    if chosen.is_error_known and not chosen.is_run.all():
         sentences.append(
-            f"Over the scatter of {listed(laws)}, a goal is a mean, and a limited output has the "
-            f"value that it keeps to with a chance of {100 * problem.reliability:.10g}%."
+            f"Each ± {'and the confidence are' if problem.limits else 'is'} about the models' own "
+            "error. A search seeks out where they err, so its 95% margin is more cautious than "
+            "the page's other bands, and includes all that is predicted beyond every run's value."
         )
     if len(chosen.designs) > 1:
         sentences.append("Along these designs, one goal gains only as another loses.")

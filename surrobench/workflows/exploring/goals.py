@@ -93,6 +93,6 @@ def _telling(contents: Contents, outputs: list[Output]) -> list[int]:
     """Without the inputs that good models show to be idle, on which a rule could only be chance."""
     if any(trust_in(own).kind != "good" for own in outputs):
         return list(range(len(contents.inputs)))
-    found = {x.inputs[0] for own in outputs for x in own.effects if x.value >= FAINT}
+    found = {x.inputs[0] for own in outputs for x in own.own_effects if x.value >= FAINT}
     failures = (own.model.failures_ for own in outputs)
     return sorted(found.union(*(inputs_seen(own.classifier) for own in failures if own)))

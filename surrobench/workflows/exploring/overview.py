@@ -8,6 +8,8 @@ import numpy as np
 
 from surrobench.analysis.calibration import calibrated
 from surrobench.analysis.shapley import Chains
+from surrobench.analysis.shapley.borrowed import lenders_of
+from surrobench.analysis.shapley.seen import Sets
 from surrobench.analysis.sobol import scheme_of
 from surrobench.analysis.trends import trends_of
 from surrobench.arrays import Array
@@ -33,12 +35,14 @@ def contents_of(subject: Subject, stated: Inputs, title: str) -> Contents:
     varying = {x.runs.target: varying_in(x, {}, (), source.dependent) for x in source.fits}
     probes = scheme_of(next(iter(varying.values())), False).drawn(PROBES, source.fits[0].seed)
     outputs, probed = [], {}
-    for answered, found in source.inquiry.ask(_examine, varying, probes):
-        fit, (model, predicted, held_out, indices, trends) = answered.fit, found
+    for answered, found in source.inquiry.ask(_examine, varying, probes, source.dependent):
+        fit, (model, predicted, held_out, indices, trends, lenders) = answered.fit, found
         probed[answered.target] = Probed(fit, probes, predicted)
         model = model.named(fit.runs, answered.nrmse, subject.failures.get(answered.target))
         is_on_one_curve = fit.problem.about.families == ONE_CURVE and are_in_families(fit.runs)
-        outputs.append(Output(model, fit.recipe.label, held_out, indices, trends, is_on_one_curve))
+        outputs.append(
+            Output(model, fit.recipe.label, held_out, indices, trends, is_on_one_curve, lenders)
+        )
     attempts, places = _attempts(outputs)
     inputs = outputs[0].model.inputs_
     codes = attempts.X[:, inputs.categorical] <= inputs.bounds[inputs.categorical, 1]
@@ -60,7 +64,9 @@ def contents_of(subject: Subject, stated: Inputs, title: str) -> Contents:
     return replace(contents, goals=goals_of(contents, probed))
 
 
-def _examine(fit: Fit, varying: dict[str, Inputs | Chains], probes: Array) -> tuple[Any, ...]:
+def _examine(
+    fit: Fit, varying: dict[str, Inputs | Chains], probes: Array, dependent: Sets
+) -> tuple[Any, ...]:
     """The model as `fit` saves it, its and its folds' values at the probes, and its findings."""
     validation, inputs = fit.validation, varying[fit.runs.target]
     held_out = validation.predicted if validation.is_possible else fit.runs.y * np.nan
@@ -70,7 +76,11 @@ def _examine(fit: Fit, varying: dict[str, Inputs | Chains], probes: Array) -> tu
     model = fit.model if fit.given else calibrated(fit.model, validation)
     models = [fit.model, *(validation.refits() if validation.is_possible else ())]
     predicted = np.array([as_numbers(own.predict(probes)) for own in models])
-    return model, predicted, held_out, indices_of(fit, varying, True, None)[0], trends
+    indices = indices_of(fit, varying, True, None)[0]
+    shares = {x.inputs[0]: x.value for x in indices if x.index == "shapley"}
+    sets = [[*map(fit.runs.inputs.index, names)] for names in dependent if shares]
+    lenders = dict(lenders_of(fit.model, probes, sets, shares, fit.seed)) if sets else {}
+    return model, predicted, held_out, indices, trends, lenders
 
 
 def _attempts(outputs: Sequence[Output]) -> tuple[Runs, dict[str, Array]]:

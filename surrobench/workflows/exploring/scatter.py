@@ -16,6 +16,7 @@ from surrobench.workflows.scattering import Concepts, concepts_of, described
 
 SHOWN = {"mean": "Mean", "std": "Standard deviation", "q05": "5% lie below", "q95": "95% lie below"}
 MOST_CONCEPTS = 12
+FINEST = 1e-3  # of the runs' spread: less scatter earns no further digits
 
 
 def scatter_concepts(subject: Subject, request: Request) -> Concepts | None:
@@ -40,7 +41,7 @@ def scatter_answer(subject: Subject, concepts: Concepts, seed: int, is_of_best: 
         for number, cells in enumerate(_rows(found, at))
     ]
     columns = ["Concept"] * several + ["Output", *SHOWN.values()]
-    columns += ["Chance of breaking a limit"] * bool(found.limits)
+    columns += ["Chance that a case breaks a limit"] * bool(found.limits)
     notes = [_question(subject.inputs, concepts, is_of_best), *_cautions(found)]
     return Answer("scatter", "Scatter and risk", _lead(found), notes, columns, rows, found.figure())
 
@@ -75,9 +76,9 @@ def _rows(found: Findings, at: int) -> list[list[str]]:
     rows = []
     for target, each in found.moments.items():
         numbers = dict(zip(STATISTICS, each[at].statistics, strict=True))
-        cells = [
-            _bracketed(*(beside(x, numbers["std"][0]) for x in numbers[name])) for name in SHOWN
-        ]
+        runs = found.answered[target].fit.runs
+        width = np.nanmax([*numbers["std"], FINEST * runs.y.std() if runs else 0])
+        cells = [_bracketed(*(beside(x, width) for x in numbers[name])) for name in SHOWN]
         risks = [
             f"{limit_in_words(limit, '')}: {_chance(found, at, k)}"
             for k, limit in enumerate(found.limits)
@@ -89,7 +90,7 @@ def _rows(found: Findings, at: int) -> list[list[str]]:
 
 def _bracketed(value: str, low: str, high: str) -> str:
     """Without an interval that is unknown, or too narrow for these digits."""
-    return value if low == high else f"{value} ({low} to {high})"
+    return value if low == high else f"{value} ({low}\N{NBSP}to\N{NBSP}{high})"
 
 
 def _chance(found: Findings, at: int, which: int) -> str:
@@ -103,7 +104,8 @@ def _lead(found: Findings) -> str:
         return ""
     at = int(np.argmax([own[-1].value for own in found.risks]))
     where = f" at worst, in {found.concepts.label(at)}" * (len(found.risks) > 1)
-    return f"With scatter, the chance of breaking a limit is {_chance(found, at, -1)}{where}."
+    chance = _chance(found, at, -1)
+    return f"With scatter, the chance that a single case breaks a limit is {chance}{where}."
 
 
 def _cautions(found: Findings) -> list[str]:

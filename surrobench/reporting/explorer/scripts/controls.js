@@ -1,5 +1,6 @@
 // A slider or a choice for each input.
 
+const ARROWS = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 };
 const cards = [];
 
 function addControls() {
@@ -35,13 +36,18 @@ const slide = (at, place) =>
 /** A typed number is taken as it is, even beyond the slider's ends. */
 function typeInto(at, text) {
   const [input, value] = [inputs[at], Number(text)];
-  if (text === "" || !Number.isFinite(value) || (input.isLog && value <= 0)) showControls();
-  else setInput(at, value);
+  const wanted =
+    (text === "" && "a number") ||
+    (input.isLog && value <= 0 && "above 0") ||
+    (input.isWhole && value % 1 && "a whole number");
+  if (!wanted) return setInput(at, value);
+  showControls();
+  showStanding(state.point, [`${input.name} must be ${wanted}, so it stays ${cards[at].box.value}.`]);
 }
 
 /** Between separate values, a key's small step would snap back. */
 function stepBy(at, event) {
-  const sign = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }[event.key];
+  const sign = ARROWS[event.key];
   const { stops } = inputs[at];
   if (sign && stops) {
     const now = stops.indexOf(snapped(inputs[at], state.point[at]));

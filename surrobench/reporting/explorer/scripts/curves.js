@@ -6,11 +6,22 @@ const GOLDEN = 0.618034; // Its multiples pick evenly, where every k-th run woul
 function addCurves() {
   for (const slider of findAll("[data-curve] [type=range]")) {
     const output = outputs[slider.closest("[data-curve]").dataset.curve];
-    Object.assign(slider, { max: output.steps.length - 1, value: output.step });
-    slider.addEventListener("input", () => {
-      output.step = slider.valueAsNumber;
+    const { steps } = output;
+    const [min, max] = extent(steps);
+    const moveTo = (step) => {
+      output.step = clamp(step, 0, steps.length - 1);
+      slider.value = steps[output.step];
       drawRuns();
       redraw();
+    };
+    Object.assign(slider, { min, max, step: "any", value: steps[output.step] });
+    slider.addEventListener("input", () =>
+      moveTo(steps.indexOf(snapped({ stops: steps }, slider.valueAsNumber))),
+    );
+    slider.addEventListener("keydown", (event) => {
+      if (!ARROWS[event.key]) return;
+      event.preventDefault();
+      moveTo(output.step + ARROWS[event.key] * Math.sign(steps.at(-1) - steps[0]));
     });
   }
 }
@@ -45,7 +56,9 @@ function drawCurves(point) {
       ...[output, widthOf(host), 280, [...behind, picked, means]],
       `${output.name} along ${output.along}, at the design`,
     );
-    const [lows, highs] = [-1, 1].map((sign) => means.map((own, k) => y(own + sign * reaches[k])));
+    const [lows, highs] = [-1, 1].map((sign) =>
+      means.map((own, k) => y(own + sign * widened(output, reaches[k], own, k))),
+    );
     area.append(
       path("others", behind.map(along).join("")),
       path("band", bandOf(xs, lows, highs)),

@@ -2,6 +2,7 @@
 
 const DEVIATIONS = 1.96;
 const SLIVER = 0.025; // of a range: a chart does not shade so little beyond the outermost run
+const FINEST_SHOWN = 1e-4; // of an output's spread: a narrower band is lost in its value's rounding
 const { inputs, outputs, runs } = DATA;
 const state = {
   point: null, // a category is its code
@@ -29,6 +30,22 @@ function reachesOf(output, point) {
 }
 
 const reachOf = (output, point) => atStep(output, reachesOf(output, point));
+
+/** How far a prediction lies beyond the values of all runs. */
+function excessOf(output, value, step = output.step) {
+  const [low, high] = output.ends.map((end) => (output.steps ? end?.[step] : end) ?? value);
+  const excess = Math.max(low - value, value - high);
+  return excess > FINEST_SHOWN * output.spread && output.spread ? excess : 0;
+}
+
+/** A `std` takes the model's shape on trust. As in `optimize`, the excess may be twice, or none. */
+const widened = (output, reach, value, step) => Math.hypot(reach, excessOf(output, value, step));
+
+function readingOf(output, point) {
+  const value = predicted(output, point);
+  return [value, widened(output, reachOf(output, point), value)];
+}
+
 const marginOf = (limit, value) => (limit.isUpper ? limit.bound - value : value - limit.bound);
 const successAt = (point) => Math.min(1, ...SUCCESSES.map((chance) => chance(point)));
 const meetsLimits = (run) =>
@@ -68,17 +85,19 @@ function valuesOf(input, count) {
   return input.isWhole ? [...new Set(values.map(Math.round))] : values;
 }
 
-const goodRuns = runs.X.filter((_, run) => runs.good[run]).map((own) => Float64Array.from(own));
+const allRuns = runs.X.map((own) => Float64Array.from(own));
+const goodRuns = allRuns.filter((_, run) => runs.good[run]);
 const isCategory = inputs.map((input) => Boolean(input.levels));
 const weights = Float64Array.from(inputs, ({ known: [low, high] }) => 1 / (high - low || Infinity));
 
 /** Whether a run lies within `radius`. An input's range counts as 1, and so does a category. */
-function isNear(point, { columns, radius, slabs }) {
+function isNear(point, reach) {
+  const { columns, radius, slabs } = reach;
   for (const { slopes, low, high } of slabs) {
     const along = slopes.reduce((sum, slope, at) => sum + slope * point[at], 0);
     if (along < low - SLIVER || along > high + SLIVER) return false;
   }
-  return goodRuns.some((run) => {
+  return (reach === DATA.reaches[0] ? goodRuns : allRuns).some((run) => {
     let left = radius ** 2;
     for (const at of columns) {
       const gap = point[at] - run[at];

@@ -19,7 +19,7 @@ function* drawProfiles(point, detail) {
     240,
   );
   const rows = shown.map((output, k) => {
-    const [value, reach] = [predicted(output, point), reachOf(output, point)];
+    const [value, reach] = readingOf(output, point);
     const drawn = [value - reach, value + reach, ...traces.flatMap((own) => own[k].means)];
     return { output, value, up: steady(extent([...bulkOf(output), value, ...drawn])) };
   });
@@ -53,7 +53,10 @@ function trace(output, point, at, detail) {
   const means = values.map((value) => predicted(output, changed(point, at, value)));
   const isSpared = detail === DRAFT && knots.length > MOST_LEVELS_DRAFTED;
   const found = knots.map((value) => (isSpared ? 0 : reachOf(output, changed(point, at, value))));
-  return { values, means, reaches: values.map((value) => interpolated(knots, found, value)) };
+  const reaches = values.map((value, k) =>
+    widened(output, interpolated(knots, found, value), means[k]),
+  );
+  return { values, means, reaches };
 }
 
 function interpolated(xs, ys, x) {

@@ -1,11 +1,10 @@
 // Each output's value at the design, and what speaks against trusting it.
 
-const FINEST_SHOWN = 1e-4; // of an output's spread: a narrower band is lost in its value's rounding
 const readings = findAll(".reading");
 
 function showReadings(point) {
   for (const [at, output] of outputs.entries()) {
-    const [value, reach] = [predicted(output, point), reachOf(output, point)];
+    const [value, reach] = readingOf(output, point);
     const [number, band, verdict] = ["output", ".reach", ".limits"].map((x) =>
       find(x, readings[at]),
     );
@@ -16,28 +15,31 @@ function showReadings(point) {
       reach > FINEST_SHOWN * output.spread ? `± ${written(Number(reach.toPrecision(2)))}` : "";
     find(".name", readings[at]).textContent = nameOf(output);
     verdict.replaceChildren(
-      ...output.limits.map((limit) =>
-        verdictOn(limit, value, output.isReliable ? reach : Infinity),
-      ),
+      ...output.limits.map((limit) => verdictOn(output, limit, value, reach)),
+      ...(isBeyond(output, point) ? [html("span", { class: "badge fair" }, "beyond every run")] : []),
     );
   }
   showStanding(point);
 }
 
-function verdictOn(limit, value, reach) {
+const isBeyond = (output, point) => !runs.good[state.run] && excessOf(output, predicted(output, point));
+
+function verdictOn(output, limit, value, reach) {
   const margin = marginOf(limit, value);
-  const isSure = Math.abs(margin) >= reach;
+  const isSure = output.isReliable && Math.abs(margin) >= reach;
   const [kind, verb] = margin >= 0 ? ["good", "meets"] : ["bad", "breaks"];
-  const text = `${isSure ? "" : "likely "}${verb} ${limit.isUpper ? "≤" : "≥"} ${written(limit.bound)}`;
+  const words = output.isReliable ? `${isSure ? "" : "likely "}${verb}` : "cannot tell if";
+  const text = `${words} ${limit.isUpper ? "≤" : "≥"} ${written(limit.bound)}`;
   return html("span", { class: `badge ${isSure ? kind : "fair"}` }, text);
 }
 
-function showStanding(point) {
+function showStanding(point, refusals = []) {
   const [standing, doubts] = [find("#standing"), doubtsAbout(point)];
   const success = successAt(point);
   const chance = `${clamp(Math.round(100 * success), 1, 99)}%`;
   const place = state.run === null ? "The design lies among the runs." : wordsFor(state.run);
   const sentences = [
+    ...refusals,
     ...(state.run === null && (doubts.length || !runs.X.length) ? [] : [place]),
     ...doubts,
     ...(success < 0.5
@@ -46,7 +48,7 @@ function showStanding(point) {
     ...(SUCCESSES.length && success >= 0.5 ? [`The solver's chance of success is ${chance}.`] : []),
   ];
   standing.textContent = sentences.join(" ");
-  standing.classList.toggle("warning", doubts.length > 0 || success < 0.5);
+  standing.classList.toggle("warning", refusals.length + doubts.length > 0 || success < 0.5);
   standing.dataset.success = success;
 }
 
@@ -54,14 +56,16 @@ function doubtsAbout(point) {
   const namesOf = (columns) => columns.map((at) => inputs[at].name).join(", ");
   const outside = upTo(inputs.length).filter((at) => isOutside(point, at));
   const advice = "Run this design before you rely on it.";
-  if (outside.length) return [`Outside the range of the runs: ${namesOf(outside)}.`, advice];
+  const good = goodRuns.length < allRuns.length ? " that succeeded" : "";
+  if (outside.length) return [`Outside the range of the runs${good}: ${namesOf(outside)}.`, advice];
   const missed = DATA.reaches.find((reach) => !isNear(point, reach));
-  if (!missed) return [];
-  if (missed.columns.length === inputs.length) return ["Far from every run.", advice];
-  return [
-    `No run combines ${namesOf(missed.columns)} in this way.`,
-    "Such a design may not exist.",
-  ];
+  if (missed && missed === DATA.reaches[0]) return [`Far from every run${good}.`, advice];
+  if (missed) {
+    return [`No run combines ${namesOf(missed.columns)} in this way. Such a design may not exist.`];
+  }
+  const beyond = outputs.filter((output) => isBeyond(output, point)).map(nameOf);
+  const named = beyond.length > 4 ? `${beyond.length} outputs` : beyond.join(", ");
+  return named ? [`Predicted beyond every run, and so with a wider band: ${named}.`, advice] : [];
 }
 
 function wordsFor(run) {
