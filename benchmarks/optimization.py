@@ -20,6 +20,7 @@ from surrobench.sequential.optimum import Optimum
 from surrobench.simulators import Simulator
 
 SUITE = tuple(map(get_function, SUITES["design"]))
+MANY_INPUTS = 10  # With more the peers are cut short anyway, and get one seed.
 SETS = {"set-aside": SET_ASIDE, "suite": SUITE, "practice": PRACTICE}
 BY_NAME = {f.name: (f,) for problems in SETS.values() for f in problems}
 
@@ -37,6 +38,13 @@ def ours(judge: Judge, seed: int) -> None:
         loop.tell(Runs.of(f.inputs, X, dict(zip(f.outputs, judge(X).T, strict=True))))
 
 
+def median(scores: Sequence[tuple[int, str]]) -> float:
+    """NaN if searches that ran out of time leave it open."""
+    least = np.median([runs for runs, _ in scores])
+    most = np.median([np.inf if note == "cut" else runs for runs, note in scores])
+    return float(least if least == most else np.nan)
+
+
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice([*SETS, *BY_NAME]))
 @click.option("--seeds", default=3)
@@ -50,13 +58,17 @@ def main(names: Sequence[str], seeds: int, first_seed: int, alone: bool) -> None
         judges = [Judge(f, seed) for seed in chosen]
         scores = [[judge.score(ours, seed) for judge, seed in zip(judges, chosen, strict=True)]]
         pace = (time.process_time() - started) / sum(judge.runs for judge in judges)
-        scores += [[peer_score(peer, f, seed) for seed in chosen] for peer in peers]
-        medians.append([np.median([runs for runs, _ in own]) for own in scores])
+        theirs = chosen[:1] if f.dim > MANY_INPUTS else chosen
+        scores += [[peer_score(peer, f, seed) for seed in theirs] for peer in peers]
+        medians.append([*map(median, scores)])
         cells = (" ".join(f"{runs}{note[:1]}" for runs, note in own) for own in scores)
         print(f.name, *cells, f"{pace:.2f}", sep=" | ", flush=True)
-    means = gmean(medians)
-    print("geometric mean of medians", *(f"{x:.1f} ({x / means[0]:.2f})" for x in means), sep=" | ")
-    print("m: a miss, counted as twice the budget; c: cut short, and counted as solved next")
+    own, *others = np.transpose(medians)
+    print(f"surrobench: {gmean(own):.1f} runs, the geometric mean of the medians")
+    for peer, needed in zip(peers, others, strict=True):
+        ratios = (needed / own)[np.isfinite(needed)]
+        print(f"{peer.__name__}: {gmean(ratios):.2f} times as many, on {len(ratios)} problems")
+    print("m: a miss, counted as twice the budget; c: out of time before that run, and left out")
 
 
 if __name__ == "__main__":

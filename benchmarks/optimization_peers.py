@@ -50,7 +50,7 @@ class Judge:
         return Y + NOISE.get(self.f.name, 0) * sizes * self.rng.standard_normal(Y.shape)
 
     def score(self, search: Callable[["Judge", int], object], seed: int) -> tuple[int, str]:
-        """A miss counts as twice the budget; a search out of time as if its next run solved."""
+        """A miss counts as twice the budget; a search out of time gives its next run."""
         try:
             search(self, seed)
         except BaseException as error:  # egobox hands Over on as an error of its own.

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 
 from surrobench.arrays import Array
 
-BETWEEN = 0.7
+BETWEEN = 0.7  # A middle with a third row nearer than this share of its own lies off the front.
 
 
 def undominated(values: Array) -> Array:
@@ -67,6 +67,5 @@ def widest_gap(values: Array, tried: Array) -> Array | None:
     first, second = np.triu_indices(len(values), 1)
     middles, sizes = (values[first] + values[second]) / 2, np.ptp(values, axis=0) + 1e-300
     room = cdist(middles / sizes, np.vstack([values, tried]) / sizes).min(axis=1)
-    # A middle that is much nearer to a third row than to its own lies off the front.
     room *= room > BETWEEN * np.linalg.norm((middles - values[first]) / sizes, axis=1)
     return middles[room.argmax()] if room.any() else None

@@ -73,11 +73,10 @@ def run_for(proposals: Proposals, design: Array | None) -> Array:
 
 def _new(proposals: Proposals, wanted: list[Array]) -> Array:
     X = np.array(wanted)
-    return X[~is_among(X, np.vstack([proposals.standing.record.runs.X, proposals.pending]))][:1]
+    return X[~is_among(X, proposals.taken)][:1]
 
 
 def _lacking(proposals: Proposals, design: Array) -> Array:
     tolerance = proposals.tolerance if proposals.goals == 1 and len(proposals.front) else np.inf
-    X, standing = deciding(proposals.merit, design, tolerance), proposals.standing
-    made = np.vstack([standing.record.runs.X, proposals.pending])
-    return X[standing.distances(X, made).min(axis=1) > NEAR]
+    X = deciding(proposals.merit, design, tolerance)
+    return X[proposals.room(X) > NEAR]

@@ -21,7 +21,7 @@ from surrobench.sequential.proposals import Proposals
 from surrobench.sequential.record import Record
 from surrobench.sequential.standing import Standing
 
-FIRST_REACH = 0.55  # of each range, about its middle
+FIRST_REACH = 0.55  # of each range, about its middle: the first steps go outwards anyway
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ KINDS = 3  # combinations of categories that are polished
 TOLERANCE = 1e-3  # a gain not worth a run: of the goal's size, or of its lead on a typical design
 MARGIN = 0.3  # deviations inside the limits, so that most runs at the optimum hold
 TO_BE_SURE = SURE + 0.3  # where the models are also the judge
-LAST_RUNS = 4
+LAST_RUNS = 4  # of the budget, which make sure of the answer
 BOLD, SAFER, SAFEST = 0.0, SAFE + 0.2, 2.2  # to try a design, as a rule, and after many failures
 OVERDRAFT = 2  # failed runs beyond those allowed, which are many
 COARSER = 3  # the factor on the tolerance, where each gain takes several runs
@@ -32,7 +32,7 @@ NEAR_THE_BEST = 0.1  # of each range: the radius of a local try
 GREED, FADING = 4.0, 1.2  # the log odds on the models' optimum, less so much for each vain run
 BEYOND = 0.1  # of a front's extent: the reference point of its hypervolume
 SAME, APART = 1e-7, 0.05  # the least distance from a run that was made, and from one under way
-RULED_OUT = 1e6  # in log worth
+RULED_OUT = 1e6  # a log worth below which the order is kept, but not the size
 DISTRUST = 3.0  # the factor on the deviations, under which an early stop must still be right
 EXACT, BELIEVED = 0.02, 3  # an error, over the output's spread, that needs only so many vain runs
 PATIENCE, PATIENCE_PER_INPUT = 15, 6  # the vain runs that other models need
@@ -48,6 +48,7 @@ class Proposals:
         self._slight = slight
         self.standing, self.pending, self.problem = standing, pending, standing.problem
         self.goals, self.left = len(self.problem.goals), standing.record.left - len(pending)
+        self.taken = np.vstack([standing.record.runs.X, pending])
         self.front = standing.scores.mean[standing.front, : self.goals]
         self.merit = standing.merit.apart(self._remaining if len(pending) else None)
         if len(pending):
@@ -64,11 +65,9 @@ class Proposals:
         anywhere = self.scores.mean[:count, : self.goals]
         self.typical, self.spread = np.median(anywhere, axis=0), anywhere.std(axis=0) + 1e-12
         is_judge = self.problem.scatter or (standing.noisy and self.left <= LAST_RUNS)
+        safety = SAFER if standing.may_fail >= -OVERDRAFT else SAFEST
         # Until some region is known to be safe, the safest of the candidates must do.
-        safety = min(
-            SAFER if standing.may_fail >= -OVERDRAFT else SAFEST,
-            np.quantile(self.scores.safety, 0.9),
-        )
+        safety = min(safety, np.quantile(self.scores.safety, 0.9))
         self.aim = Aim(self.typical, self.spread, 0, TO_BE_SURE if is_judge else MARGIN, safety)
         self.greedy = len(self.X)
         self._add([self._optimum(self.aim.alone(goal)) for goal in range(self.goals)])
@@ -89,17 +88,16 @@ class Proposals:
             goals = scores.mean[:, : self.goals], scores.deviation[:, : self.goals]
             slight = self.tolerance * (self.goals == 1)
             worth += log_improvement(*goals, self.front - slight, self._reference()[0])
-        worth = -np.log1p(-np.minimum(worth, -RULED_OUT) - RULED_OUT) + np.maximum(
-            worth, -RULED_OUT
-        )
-        standing = self.standing
+        worth = np.maximum(worth, -RULED_OUT) - np.log1p(np.maximum(-worth - RULED_OUT, 0))
         if len(self.pending):
-            near = standing.distances(self.X, self.problem.as_designs(self.pending)).min(axis=1)
+            near = self.standing.distances(self.X, self.problem.as_designs(self.pending)).min(1)
             worth -= 2 * RULED_OUT * (near < APART) * (2 - near / APART)
-        if self.problem.scatter:  # A design may be run in many scenarios.
-            return worth
-        made = np.vstack([standing.record.runs.X, self.pending])
-        return np.where(standing.distances(self.X, made).min(axis=1) > SAME, worth, -np.inf)
+        # Under scatter, a design may be run again in another scenario.
+        return worth if self.problem.scatter else np.where(self.room(self.X) > SAME, worth, -np.inf)
+
+    def room(self, X: Array) -> Array:
+        """The distance to the nearest run that is made or pending."""
+        return np.asarray(self.standing.distances(X, self.taken).min(axis=1))
 
     @property
     def is_gaining(self) -> bool:
@@ -139,9 +137,7 @@ class Proposals:
             return 0
         if not len(standing.front):
             first = np.argmax(standing.excess <= standing.excess.min() + TOLERANCE)
-        elif (
-            self.goals > 1
-        ):  # Every run may join a front; only the models can say that it is dense.
+        elif self.goals > 1:  # Any run may join a front; only the models can say that it is dense.
             first = np.intp(0)
         else:
             values = np.where(standing.excess <= 0, standing.scores.mean[:, 0], np.inf)
@@ -192,10 +188,8 @@ class Proposals:
 
     def _between(self) -> list[Array]:
         """Onto the models' front: from the worthiest candidate, and in the widest gap."""
-        aim, worthiest = (
-            replace(self.aim, scale=self._reference()[1]),
-            self.worth().argmax(),
-        )
+        aim = replace(self.aim, scale=self._reference()[1])
+        worthiest = self.worth().argmax()
         tried = [(self.scores.mean[worthiest, : self.goals], self.X[worthiest])]
         if (gap := widest_gap(self.front, self.front[:0])) is not None:
             start = starts(self.merit, replace(aim, target=gap), self.X, self.scores, 1)[0]

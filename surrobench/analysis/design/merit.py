@@ -21,7 +21,7 @@ SURE = 2.0  # deviations: the margin with which a limit is taken to hold
 FAINT = 1e-9  # a deviation that is only rounding
 CERTAIN = 9.0  # a normal score
 WORSE = 1e-3  # than the pool's worst, for a scenario to join it
-FIRST_STUDIED = 4
+FIRST_STUDIED = 4  # random designs, whose worst scenarios start the pools
 
 
 class Scores(NamedTuple):

@@ -16,14 +16,14 @@ from scipy.optimize import minimize
 from surrobench.analysis.design.merit import Merit, Scores
 from surrobench.arrays import Array
 
-PENALTY = 300.0
+PENALTY = 300.0  # above any limit's multiplier, since all outputs deviate by about 1
 TIE = 1e-3  # the weight of every goal in each, so that none is left worse than it need be
 AT_EASE = 1e3  # a target so many scales off binds no design
 INSIDE = 1e-6  # of a limit, so that rounding cannot break it
 NEARLY = 0.98  # of a margin, since the search is not exact
 SAFETY_SCALE = 0.1  # a normal score changes much faster than an output
 NUDGE, PRECISION, MOST_STEPS = 1e-5, 1e-6, 40
-MOST_CUTS = 4
+MOST_CUTS = 4  # rounds in which worse scenarios are added
 ROUNDED_IN_TURN = 4  # stepped inputs, each both ways; any others go to their nearest step first
 
 

@@ -13,10 +13,10 @@ from surrobench.analysis.design import SAMPLING_ALLOWANCE, DesignProblem
 from surrobench.analysis.rare import Proposal, normal_points
 from surrobench.arrays import Array, Evaluate
 
-STARTS, CLIMBS = 64, 5
+STARTS, CLIMBS = 64, 5  # scenarios inside and as many at the rim; steps up from the best
 STRIDES = np.array([0, 0.01, 0.03, 0.1, 0.25, 0.5, 1])  # of the way to where the slope points
 NUDGE = 1e-3
-SAMPLE = 2048
+SAMPLE = 2048  # quasi-random, which gives a probability to a few percent
 ALONG_THE_RAY = np.linspace(0, 2, 81)
 FEWEST_FOR_A_MEAN = 8  # pairs of opposite points
 

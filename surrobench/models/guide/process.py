@@ -15,9 +15,9 @@ from scipy.spatial.distance import cdist
 from surrobench.arrays import Array
 
 DEGREE = 5
-CONSTANT = 10.0
+CONSTANT = 10.0  # a variance that leaves a standardised output's level free
 JITTER = 1e-12  # of the diagonal
-MOST_STEPS, PRECISION = 40, 1e-4
+MOST_STEPS, PRECISION = 40, 1e-4  # of a hundred in deviance
 LARGEST = 25.0  # of a parameter's logarithm, either way
 
 
@@ -29,6 +29,7 @@ class Prior(NamedTuple):
     own: float = 0.0  # that of each input about it
 
 
+# a, b and s; then ρ, c and the noise, which is so unlikely that a kink seldom passes for it
 SLOPE, CURVE, SCALE = Prior(0, 1.5, 2.5), Prior(-3, 4, 2.5), Prior(-0.5, 1.5, 1.3)
 DECAY, ROUGH, NOISE = Prior(-1.5, 1.5), Prior(-1, 4), Prior(-22, 5)
 FLAT = -2.5  # a start, in prior deviations of both kinds of bending, that is nearly a plane
@@ -60,7 +61,7 @@ def _priors() -> tuple[Prior, ...]:
 
 def terms_of(X: Array) -> Array:
     """By degree, and then by input. Well beyond the box they level off."""
-    X, lower = X, np.ones_like(X)
+    lower = np.ones_like(X)
     found, held = [X], np.clip(X, -1.2, 1.2)
     last = held
     for k in range(1, DEGREE):
