@@ -10,7 +10,7 @@ import numpy as np
 
 from surrobench.analysis.design.polish import polished, starts
 from surrobench.arrays import Array
-from surrobench.sequential.proposals import LAST_RUNS, SAME, Proposals
+from surrobench.sequential.proposals import BOLD, LAST_RUNS, SAME, Proposals
 from surrobench.sequential.standing import SAFE
 
 NEARLY_AS_GOOD = 1.5  # in log worth
@@ -68,8 +68,15 @@ def leaps(proposals: Proposals) -> Array:
 
 
 def _towards(proposals: Proposals, target: Array, least: float) -> Array:
-    """The first safe design on the way from the target to the nearest safe candidate."""
-    safe, space = proposals.X[proposals.scores.safety >= least], proposals.problem.space
+    """The first safe design on the way from the target to the nearest safe candidate.
+
+    Of categories in which nothing is yet known to be safe, the safest must do.
+    """
+    X, safety, space = proposals.X, proposals.scores.safety, proposals.problem.space
+    is_alike = (target == X)[:, space.is_category].all(axis=1)
+    if (most := safety[is_alike].max()) > BOLD + SLACK:
+        X, safety, least = X[is_alike], safety[is_alike], min(least, most)
+    safe = X[safety >= least]
     nearest = safe[proposals.standing.distances(target[None], safe).argmin()]
     way = target + ON_THE_WAY * (nearest - target)
     way = space.snapped(np.where(space.is_category, nearest, way))

@@ -9,7 +9,7 @@ from surrobench.sequential.record import is_among
 
 NEAR = 0.003  # a run so near to a point stands for it
 CLOSE_TO_FAILING = 2.5  # a safety
-SPARE_DESIGNS = 8  # in case the chosen one has had all its runs
+SPARE_DESIGNS = 3  # in case the chosen one has had all its runs
 CLOSE_CALL = 0.1  # of the runs' deviation: a limit with more room than this is not in question
 
 
@@ -57,22 +57,29 @@ def run_for(proposals: Proposals, design: Array | None) -> Array:
         wanted += [greedy] if is_relative else [*deciding(proposals.merit, greedy)]
     if is_late or not proposals.is_gaining:
         wanted += [*unconfirmed(proposals)]
-    for own in [design, *proposals.X[proposals.worth().argsort()[::-1][:SPARE_DESIGNS]]]:
+    spare = proposals.X[proposals.worth().argsort()[::-1][:SPARE_DESIGNS]]
+    for own in [design, *spare]:
         lacking = _lacking(proposals, own)
         if proposals.goals > 1:
             is_due = len(standing.record.runs) % 2 or not len(lacking)
         else:
             is_due = proposals.is_gaining and not len(lacking) and (own == greedy).all()
-        is_new = standing.distances(own[None], standing.designs).min(initial=1) > NEAR
-        wanted += [own] if is_relative and is_due and is_new else []
-        wanted += [*lacking, *deciding(proposals.merit, own), own]
+        is_new = standing.distances(own[None], standing.designs).min(initial=1) > NEAR / 10
+        wanted += [own] if is_due and is_new and is_relative else []
+        wanted += [*lacking]
+        if is_due and is_new and not is_relative:
+            wanted += [*deciding(proposals.merit, own), own]
         if len(X := _new(proposals, wanted)):
             return X
-    return X
+    # All that matters there is known, and a run beside another would add nothing.
+    others = proposals.X[proposals.scores.safety >= min(SURE, proposals.scores.safety.max())]
+    own = others[proposals.room(others).argmax()]
+    U = standing.record.rng.random(len(problem.scatter))
+    return _new(proposals, [*_lacking(proposals, own), problem.points(own, problem.scenarios(U))])
 
 
 def _new(proposals: Proposals, wanted: list[Array]) -> Array:
-    X = np.array(wanted)
+    X = np.array(wanted).reshape(-1, len(proposals.problem.inputs))
     return X[~is_among(X, proposals.taken)][:1]
 
 

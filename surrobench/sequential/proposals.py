@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import log_ndtr
 
-from surrobench.analysis.design.merit import SURE, Scores
+from surrobench.analysis.design.merit import SURE, WORSE, Scores
 from surrobench.analysis.design.polish import Aim, best_of, polished, starts
 from surrobench.arrays import Array
 from surrobench.search.front import undominated, widest_gap
@@ -69,6 +69,8 @@ class Proposals:
         # Until some region is known to be safe, the safest of the candidates must do.
         safety = min(safety, np.quantile(self.scores.safety, 0.9))
         self.aim = Aim(self.typical, self.spread, 0, TO_BE_SURE if is_judge else MARGIN, safety)
+        if self.problem.scatter:  # It must still hold when its scenarios are next sought.
+            self.aim = replace(self.aim, inside=3 * WORSE)
         self.greedy = len(self.X)
         self._add([self._optimum(self.aim.alone(goal)) for goal in range(self.goals)])
         self._add(self._hopeful() if self.goals == 1 else self._between())

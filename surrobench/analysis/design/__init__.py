@@ -16,7 +16,7 @@ from surrobench.inputs.distributions import ONLY_POSITIVE, Distribution
 from surrobench.inputs.limit import Limit
 from surrobench.inputs.variables import Amount, Levels, Range, Variable
 
-SAMPLING_ALLOWANCE = 0.9  # of the failures that are allowed; the rest covers the sampling error
+SAMPLING_ALLOWANCE = 0.85  # of the failures that are allowed; the rest covers the sampling error
 
 
 @dataclass(frozen=True)

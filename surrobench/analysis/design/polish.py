@@ -35,12 +35,13 @@ class Aim:
     margin: float = 0.0  # and to each limit
     safety: float = 0.0  # the least
     radius: float = 1.0  # from the start, in each input's range
+    inside: float = INSIDE
 
     def rows(self, scores: Scores) -> Array:
         """The t that each goal needs, and then the s that each limit and the solver do."""
         goals = len(self.target)
         aimed = scores.mean[:, :goals] + self.caution * scores.deviation[:, :goals]
-        limited = (scores.mean + self.margin * scores.deviation)[:, goals:] + INSIDE
+        limited = (scores.mean + self.margin * scores.deviation)[:, goals:] + self.inside
         failing = SAFETY_SCALE * (self.safety - scores.safety)
         aimed = (aimed - self.target) / self.scale
         return np.column_stack([aimed + TIE * aimed.sum(axis=1, keepdims=True), limited, failing])
