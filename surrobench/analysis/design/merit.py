@@ -173,9 +173,8 @@ class Merit:
         if is_doubted and self.remaining:
             error = error * self.remaining(points)
         if not side.is_linked:
-            t, error = (
-                outlook.unlink(t),
-                (outlook.unlink(t + error) - outlook.unlink(t - error)) / 2,
-            )
+            t, better, worse = (outlook.unlink(t + x * side.sign * error) for x in (0, -1, 1))
+            # A long tail on the bad side would pass for a hope of extending a front.
+            error = abs(t - better) if self.goals > 1 else abs(worse - better) / 2
         mean, deviation = np.reshape([t, error], (2, *X.shape[:-1])).mean(axis=-1)
         return side.sign * mean, deviation

@@ -7,6 +7,7 @@ import numpy as np
 from surrobench.arrays import Array
 
 GAPS = np.geomspace(0.03, 10, 9)  # from the last run to the pole, over that from the median to it
+ROUNDED = 1e-9  # of the median's distance from a pole: a run so near is at it, but for rounding
 ANY_POLE = 5.0  # in deviance: the cost of choosing among so many
 
 
@@ -34,7 +35,11 @@ def links_for(y: Array, bounds: Array) -> list[Logarithm]:
     for side in (1, -1):
         last, middle = (side * np.r_[y, bounds]).min(), np.median(side * y)
         natural = [0.0, -1.0] if 0 in bounds else [0.0]
-        found += [Logarithm(side, side * pole) for pole in natural if pole < last]
+        found += [
+            Logarithm(side, side * pole)
+            for pole in natural
+            if last - pole > ROUNDED * abs(middle - pole)
+        ]
         poles = last - GAPS * ((middle - last) or np.ptp(y))
         found += [Logarithm(side, side * pole, ANY_POLE) for pole in poles[poles < last]]
     return found
