@@ -52,10 +52,12 @@ def _check_study(
     if not (taken := [problem for problem in problems if problem.goal(study)]):
         raise InputError(advice)
     paid = [own.label for own in taken if own.simulator and own.simulator.declared]
-    if paid and not (config.models and "runs" in settings.model_fields_set):
+    is_sized = "runs" in settings.model_fields_set and "sample_sizes" in config.model_fields_set
+    if paid and not (config.models and is_sized):
         raise InputError(
             f"each model would make runs of its own of {listed(paid)} in each replica, so name "
-            f"the `models`, and say how many at most, as in {study}: {{runs: 40}}"
+            f"the `models`, and say how many at most, as in {study}: {{runs: 40}}; accuracy "
+            "is measured too, so also give its `sample_sizes`"
         )
     for own in taken if study == "optimization" else ():
         for name in (x for x in own.inputs if own.inputs.variables[x].is_distribution):

@@ -17,6 +17,7 @@ from surrobench.models import MODELS
 from surrobench.models.recipe import Recipe, recipe_for
 from surrobench.seeds import key_of
 from surrobench.simulators import Simulator
+from surrobench.studies import LOOPING
 from surrobench.studies.problem import Problem, SimulatorProblem
 
 if TYPE_CHECKING:
@@ -140,7 +141,9 @@ def _problem(spec: FunctionSpec, config: Config, simulator: Simulator) -> Proble
     uncertain = assignments(spec.uncertain or first_half, inputs)
     for name in uncertain.keys() - inputs:
         raise unknown("uncertain input", name, inputs)
-    is_tested = not spec.command or "test_size" in config.model_fields_set
+    # Whoever counts a simulator's runs has not asked for a thousand more.
+    is_counted = declared and any(getattr(config.studies, name) for name in LOOPING)
+    is_tested = not (spec.command or is_counted) or "test_size" in config.model_fields_set
     return SimulatorProblem(
         label=simulator.name,
         key=key_of(simulator.source, simulator.output, inputs.names, inputs.key, is_tested),

@@ -111,3 +111,12 @@ def test_a_loop_that_fails_is_counted(tmp_path):
 def test_mistakes_are_refused_before_any_work(config, message):
     with pytest.raises(InputError, match=message):
         sb.forecast(config)
+
+
+def test_python_code_gets_no_test_design_unless_it_is_asked_for(tmp_path):
+    (tmp_path / "sim.py").write_text("def gap(X):\n    return X[:, 0] - X[:, 1]\n")
+    own = GAP | {"formula": None, "python": f"{tmp_path}/sim.py:gap"}
+    config = study(own, runs=12)
+    assert sb.forecast(config | {"sample_sizes": 10})["calls of gap"] == "at most 22 points"
+    with pytest.raises(InputError, match="give its `sample_sizes`"):
+        sb.forecast(config)
