@@ -15,6 +15,7 @@ from scipy.special import rel_entr
 
 from surrobench.arrays import Array
 from surrobench.inputs import Inputs
+from surrobench.inputs.condition import Condition
 
 MOST_RULES, MOST_CONDITIONS = 3, 3
 FEWEST_TRIED, LEAST_RATE = 3, 0.3  # held-out runs, and the share of them for which it must be right
@@ -23,21 +24,6 @@ FINEST = 50  # A value that many runs share moves by at most 1 / FINEST of a gap
 # In log-likelihood. With less, chance finds rules in noise; with more, 50 runs give none.
 GAIN_OF_A_CONDITION, GAIN_OF_A_RULE = 3.0, 5.0
 WORTH_A_CONDITION, WORTH_A_RULE = 0.08, 0.15  # of the gain so far; less is not worth reading
-RELATIONS = {"≥": np.greater_equal, "≤": np.less_equal, "is": np.equal, "is not": np.not_equal}
-
-
-class Condition(NamedTuple):
-    at: int
-    relation: str
-    value: float
-
-    def holds(self, X: Array) -> Array:
-        return RELATIONS[self.relation](X[:, self.at], self.value)
-
-    def words(self, inputs: Inputs) -> str:
-        labels = inputs.labels.get(name := inputs[self.at])
-        value = labels[int(self.value)] if labels else f"{self.value:.12g}"
-        return f"{name} {self.relation} {value}"
 
 
 class Rule(NamedTuple):

@@ -17,13 +17,7 @@ from surrobench.cli.questions import MODEL
 @options.LIMITS
 @GOALS
 @options.BOUNDS
-@click.option(
-    "-u",
-    "--uncertain",
-    multiple=True,
-    metavar="COL[=SPEC]",
-    help="An input that scatters, as for propagate; repeatable.",
-)
+@options.uncertain("An input that scatters, as for propagate; repeatable.")
 @options.CORRELATIONS
 @click.option(
     "--concepts", metavar="TABLE", help="Designs that scatter.  [default: the best, or mid-range]"

@@ -31,12 +31,8 @@ GOALS = options.together(
 @GOALS
 @options.LIMITS
 @options.BOUNDS
-@click.option(
-    "-u",
-    "--uncertain",
-    multiple=True,
-    metavar="COL[=SPEC]",
-    help="An input that scatters: a range counts at its worst, a distribution by its mean.",
+@options.uncertain(
+    "An input that scatters: a range counts at its worst, a distribution by its mean."
 )
 @options.CORRELATIONS
 @click.option(

@@ -36,6 +36,11 @@ def columns(*names: str, help: str, required: bool = False) -> Callable[[Any], A
     return click.option(*names, multiple=True, metavar="COL", required=required, help=help)
 
 
+def uncertain(help: str, required: bool = False) -> Callable[[Any], Any]:
+    names = "-u", "--uncertain"
+    return click.option(*names, multiple=True, metavar="COL[=SPEC]", required=required, help=help)
+
+
 def models(help: str) -> Callable[[Any], Any]:
     return click.option("--model", "models", multiple=True, metavar="NAME", help=help)
 

@@ -23,13 +23,8 @@ INDICES_WORTH_SHOWING = 0.005
 
 @click.command(epilog=options.NOTATION)
 @click.argument("source")
-@click.option(
-    "-u",
-    "--uncertain",
-    multiple=True,
-    required=True,
-    metavar="COL[=SPEC]",
-    help="An uncertain input, and how it varies; repeatable.  [default: over its range]",
+@options.uncertain(
+    "An uncertain input, and how it varies; repeatable.  [default: over its range]", required=True
 )
 @click.option("--concepts", metavar="TABLE", help="The designs to judge.  [default: the runs]")
 @options.BOUNDS

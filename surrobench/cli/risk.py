@@ -14,12 +14,8 @@ from surrobench.cli.tables import show
 
 @click.command(epilog=options.NOTATION)
 @click.argument("source")
-@click.option(
-    "-u",
-    "--uncertain",
-    multiple=True,
-    metavar="COL[=SPEC]",
-    help="An input that scatters, and how; repeatable.  [default: uniformly over its range]",
+@options.uncertain(
+    "An input that scatters, and how; repeatable.  [default: uniformly over its range]"
 )
 @click.option(
     "--correlation",

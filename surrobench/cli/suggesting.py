@@ -17,13 +17,7 @@ from surrobench.cli.tables import show
 @GOALS
 @options.LIMITS
 @options.BOUNDS
-@click.option(
-    "-u",
-    "--uncertain",
-    multiple=True,
-    metavar="COL[=SPEC]",
-    help="An input that scatters.",
-)
+@options.uncertain("An input that scatters.")
 @options.CORRELATIONS
 @click.option("--concepts", metavar="TABLE", help="The designs that scatter, as for propagate.")
 @options.models("The model that chooses: auto, krg-ga or krg-sp.")

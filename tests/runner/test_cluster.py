@@ -142,6 +142,7 @@ def test_a_worker_that_differs_is_refused_whenever_it_joins(tmp_path, cluster, d
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="there is no openssl on the PATH")
+@pytest.mark.slow
 def test_tls_comes_from_dasks_settings(tmp_path, cluster, monkeypatch):
     key, cert = str(tmp_path / "key.pem"), str(tmp_path / "cert.pem")
     request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test"]

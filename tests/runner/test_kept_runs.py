@@ -206,6 +206,7 @@ def test_a_packages_helpers_are_watched(tmp_path):
         assert simulate(declare(tmp_path, python="beam_package.sim.f"), 1).y[0] == factor / 2
 
 
+@pytest.mark.slow
 def test_cut_hdmrs_points_are_kept_too(tmp_path):
     config = piped(tmp_path, settings={"sample_sizes": 6, "models": "rbf-hdmr"})
     for out in ("one", "two"):
@@ -222,6 +223,7 @@ def test_a_table_counts_as_runs_of_the_version_that_first_saw_it(tmp_path):
     assert simulate(config).y.tolist() == [2, 6, 10]
 
 
+@pytest.mark.slow
 def test_a_kill_and_two_commands_at_once_repeat_no_run(tmp_path):
     wait = "while a == 20.5 and not os.environ.get('GO'): open('x.log', 'w'); time.sleep(0.1)"
     piped(tmp_path, each=wait)

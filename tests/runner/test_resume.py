@@ -67,6 +67,7 @@ def test_a_rerun_after_sigkill_gives_the_same_tables(unbroken, tmp_path, seed):
     assert repeatable_tables(tmp_path / "out") == tables
 
 
+@pytest.mark.slow
 def test_only_what_is_missing_or_stale_is_computed(tmp_path, troubled):
     config = SMALL | {"models": [troubled("m")], "folds": 2}
 

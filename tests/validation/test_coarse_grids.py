@@ -9,6 +9,7 @@ from tests.validation.test_families import verdict_of
 
 
 @pytest.mark.parametrize("shape", [(6, 10), (6, 7), (5, 6), (4, 6), (4, 4)])
+@pytest.mark.slow
 def test_a_coarse_grid_is_good_enough_only_if_it_is_smooth(shape, tmp_path):
     X = np.array(list(product(*(np.linspace(0, 1, count) for count in shape))))
     p, t = X.T

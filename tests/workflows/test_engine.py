@@ -25,6 +25,7 @@ def runs(tmp_path, monkeypatch):
     return table
 
 
+@pytest.mark.slow
 def test_four_commands_fit_a_table_once(tmp_path, runs, troubled):
     how = {"targets": "y", "models": troubled("m"), "folds": 3, "jobs": 1}
     model = sb.fit(runs, **how)

@@ -1,13 +1,13 @@
 """Where the solver fails, in words: a few boxes in the inputs that the classifier uses."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import xlogy
 
 from surrobench.arrays import Array
 from surrobench.inputs import Inputs
+from surrobench.inputs.condition import Condition
 from surrobench.models.success.classifier import inputs_seen
 from surrobench.predictors.surface import Predictor
 from surrobench.runs import Runs
@@ -19,21 +19,6 @@ PROBES = 2000  # new designs, of which the classifier is asked
 NEARLY_ALL, MOST = 0.95, 0.6  # shares of runs
 LIKELY = 0.75  # The classifier hedges near the edge of even a sharp region.
 RUNS_FOR_A_CUT = 5  # in a box of which it is said that the solver fails there
-RELATIONS = {"is": np.equal, "<": np.less, ">": np.greater}
-
-
-class Cut(NamedTuple):
-    at: int
-    relation: str
-    value: float
-
-    def holds(self, X: Array) -> Array:
-        return RELATIONS[self.relation](X[:, self.at], self.value)
-
-    def words(self, inputs: Inputs) -> str:
-        labels = inputs.labels.get(name := inputs[self.at])
-        value = labels[int(self.value)] if labels else f"{self.value:.12g}"
-        return f"{name} {self.relation} {value}"
 
 
 def describe(runs: Runs, succeeded: Array, classifier: Predictor) -> str:
@@ -77,9 +62,9 @@ def _where(X: Array, failed: Array, inputs: Inputs, classifier: Predictor) -> st
     return f"{claim} {', and otherwise '.join(boxes)}; {rest}."
 
 
-def _box(X: Array, failed: Array, inputs: Inputs, seen: list[int]) -> list[Cut]:
+def _box(X: Array, failed: Array, inputs: Inputs, seen: list[int]) -> list[Condition]:
     inside, gain = np.ones(len(X), dtype=bool), 0.0
-    cuts: list[Cut] = []
+    cuts: list[Condition] = []
     for _ in range(MOST_CONDITIONS):
         options = [cut for at in seen for cut in _cuts(X[:, at], inputs, at, inside, failed)]
         gains = {cut: _gain_of(inside & cut.holds(X), failed) for cut in options}
@@ -91,16 +76,18 @@ def _box(X: Array, failed: Array, inputs: Inputs, seen: list[int]) -> list[Cut]:
     return cuts
 
 
-def _cuts(column: Array, inputs: Inputs, at: int, inside: Array, failed: Array) -> Iterator[Cut]:
+def _cuts(
+    column: Array, inputs: Inputs, at: int, inside: Array, failed: Array
+) -> Iterator[Condition]:
     """The conditions on one input that may narrow the box."""
     labels = inputs.labels.get(inputs[at], ())
-    yield from (Cut(at, "is", code) for code in range(len(labels)))
+    yield from (Condition(at, "is", code) for code in range(len(labels)))
     values, position = np.unique(column[inside], return_inverse=True)
     if labels or len(values) < 2:
         return
     runs, bad = np.bincount(position).cumsum(), np.bincount(position, failed[inside]).cumsum()
     for relation, counts in {"<": (runs, bad), ">": (runs[-1] - runs, bad[-1] - bad)}.items():
-        yield Cut(at, relation, _between(values, _gain(*counts, failed)[:-1].argmax()))
+        yield Condition(at, relation, _between(values, _gain(*counts, failed)[:-1].argmax()))
 
 
 def _between(values: Array, at: np.intp) -> float:
