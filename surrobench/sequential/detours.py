@@ -38,6 +38,8 @@ def detour(proposals: Proposals) -> Array | None:
     if proposals.problem.scatter:
         is_idle = not proposals.is_gaining and proposals.is_hopeless(proposals.distrust)
         return _remote(proposals) if is_idle else None
+    if not len(standing.designs):  # No run lies within the bounds.
+        return None
     if standing.noisy and not (standing.twins or len(proposals.pending)) and stalls >= VAIN_RUNS:
         return _twin(proposals)
     if proposals.goals > 1 or standing.noisy or (proposals.is_gaining and stalls < TRUSTED_RUNS):
