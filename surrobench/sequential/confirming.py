@@ -11,6 +11,8 @@ NEAR = 0.003  # a run so near to a point stands for it
 CLOSE_TO_FAILING = 2.5  # a safety
 SPARE_DESIGNS = 3  # in case the chosen one has had all its runs
 CLOSE_CALL = 0.1  # of the runs' deviation: a limit with more room than this is not in question
+STRATA, FINE_STRATA = 8, 24  # of an uncertain input's values; the latter unless models are exact
+EXACT = 1e-3  # a deviation, over that of the runs
 
 
 def deciding(merit: Merit, design: Array, tolerance: float = 0.0) -> Array:
@@ -39,9 +41,33 @@ def unconfirmed(proposals: Proposals) -> Array:
     return _lacking(proposals, proposals.leaders[0])
 
 
+def uncovered(proposals: Proposals) -> Array:
+    """The best design, at values of the uncertain inputs that no run has come near.
+
+    Runs crowd at the scenario that the models take for the worst, and would miss a worse one.
+    """
+    problem, rng = proposals.problem, np.random.default_rng(0)
+    columns = [problem.inputs.index(x) for x in problem.scatter if x not in problem.chosen]
+    if not (columns and len(proposals.leaders)):
+        return proposals.pending[:0]
+
+    def unvisited(strata: int) -> Array:
+        U = rng.permuted(np.tile(np.arange(0.5, strata)[:, None], len(problem.scatter)), axis=0)
+        X = problem.points(proposals.leaders[0], problem.scenarios(U / strata))
+        gaps = abs(X[:, None, columns] - proposals.taken[:, columns]).min(axis=1)
+        return np.asarray(X[(gaps > np.ptp(X[:, columns], axis=0) / (2 * strata)).any(axis=1)])
+
+    if len(X := unvisited(STRATA)) or not len(fine := unvisited(FINE_STRATA)):
+        return X
+    outlooks = proposals.merit.outlooks.values()
+    return X if all(not x.is_noisy and x(fine)[1].max() < EXACT for x in outlooks) else fine
+
+
 def run_for(proposals: Proposals, design: Array | None) -> Array:
     """One, or none if nothing is left to run."""
     problem, standing = proposals.problem, proposals.standing
+    if problem.scatter and proposals.is_nothing_left and len(X := uncovered(proposals)):
+        return X[:1]
     if design is None or not problem.scatter:
         return proposals.X[:0] if design is None else design[None]
     is_late, greedy = proposals.left <= LAST_RUNS, proposals.X[proposals.greedy]

@@ -14,7 +14,7 @@ from surrobench.designs import maximin
 from surrobench.inputs import Inputs
 from surrobench.limits import FEWEST_ROWS
 from surrobench.sequential.caution import cautious, leaps
-from surrobench.sequential.confirming import run_for, unconfirmed
+from surrobench.sequential.confirming import run_for, unconfirmed, uncovered
 from surrobench.sequential.detours import detour
 from surrobench.sequential.loop import Fitter
 from surrobench.sequential.proposals import Proposals
@@ -46,7 +46,7 @@ class Optimum:
         count, dim = max(int(varies.sum()) + 1, FEWEST_ROWS), len(varies)
         U = np.vstack([maximin(count, dim, rng), rng.random((spare, dim))])
         is_range = np.isinf([own.count for own in problem.inputs.variables.values()])
-        U = np.where(is_range, 0.5 + FIRST_REACH * (U - 0.5), U)
+        U[:count] = np.where(is_range, 0.5 + FIRST_REACH * (U[:count] - 0.5), U[:count])
         scenarios = problem.scenarios(U[:, problem.scattered])
         return problem.points(space.sample(U), scenarios)
 
@@ -81,7 +81,7 @@ class Progress:
     @property
     def is_precise(self) -> bool:
         own = self.proposals
-        return own.is_nothing_left and not (len(unconfirmed(own)) or len(leaps(own)))
+        return own.is_nothing_left and not any(len(f(own)) for f in (unconfirmed, uncovered, leaps))
 
     def probes(self, record: Record, count: int) -> Array:
         return record.runs.X[:0]

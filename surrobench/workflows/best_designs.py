@@ -129,8 +129,10 @@ class Chosen:
         for at, limit in enumerate(self.merit.problem.limits, goals):
             if mean[0, at] + SURE * deviation[0, at] * (deviation[0, at] > FAINT) > 0:
                 close = ", which is too close to be sure of" * bool(mean[0, at] <= 0)
-                missed.append(f"{limit.output} is {values[0, at]:.5g}{close} ({limit})")
-        return "; ".join(missed) or "the solver is likely to fail"
+                missed.append(f"{limit.output} is {values[0, at]:.8g}{close} ({limit})")
+        if (chance := self.scores.success[0]) < 0.5:
+            missed.append(f"the solver succeeds with a probability of only {chance:.2g}")
+        return "; ".join(missed) or "the solver may fail"
 
 
 _RANDOM = (

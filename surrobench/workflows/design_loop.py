@@ -80,12 +80,14 @@ def _chosen(loop: Loop, made: Runs) -> Chosen:
     assert isinstance(progress := loop.answer, Progress)
     standing, problem = progress.standing, progress.standing.problem
     if not len(standing.rows):
-        raise Failure(f"none of the {counted(len(made), 'run')} succeeded within the bounds{_MORE}")
+        raise Failure(f"of {counted(len(made), 'run')}, no good one is within the bounds{_MORE}")
     _remark(loop, progress)
     best, merit = standing.leaders, standing.merit.apart()
     designs, scores = standing.designs[best], Scores(*(own[best] for own in standing.scores))
     others, runs = dict[str, tuple[Array, Array]](), pd.DataFrame()
     if problem.scatter:
+        if not len(standing.front):  # Only designs that may hold have had their scenarios sought.
+            merit.study(designs)
         merit.refine_means(PAIRS_FOR_A_MEAN)
         scores = merit(designs)
     else:

@@ -46,7 +46,7 @@ def of_source(source: Source, request: DesignRequest, seed: int) -> Chosen:
     for group in source.dependent:
         log.warning(
             "%s depend on each other in the runs, but are chosen freely here; the design may be "
-            "one that cannot be built. Leave out those that follow from others, with --ignore.",
+            "one that cannot be built. If some follow from others, leave those out with --ignore.",
             listed(group),
         )
     fits = {own.target: own.fit for own, _ in source.inquiry.ask(_check, problem)}
@@ -71,7 +71,7 @@ def predicted_best(
     X = best_designs(merit, extent[:0] if runs is None else problem.as_designs(runs.X))
     merit.refine_means(PAIRS_FOR_A_MEAN)
     scores = merit(X)
-    is_feasible = bool((scores.mean[:, merit.goals :] <= 0).all())
+    is_feasible = bool((scores.mean[:, merit.goals :] <= 0).all() and (scores.safety > 0).all())
     chosen = Chosen(merit, X, scores, np.zeros(len(X), dtype=bool), is_feasible)
     if runs is not None and not problem.scatter:
         chosen = replace(

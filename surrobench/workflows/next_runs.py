@@ -90,7 +90,8 @@ class Adviser:
     def for_optimum(self, request: DesignRequest, is_guided: bool) -> Advice:
         source, varied = self.source, assignments(request.uncertain, self.source.inputs)
         stated = [*request.bounds, *(name for name, own in varied.items() if own)]
-        inputs = as_choices(source.inputs, source.fits[0].runs, stated)
+        tried = Inputs.of_columns(self._attempts.X, source.inputs, source.inputs.labels)
+        inputs = as_choices(tried, source.fits[0].runs, stated)
         problem = request.problem(inputs, [*source.axes])
         record = self._record(self._of(problem.outputs, inputs))
         answer = Optimum(problem, is_guided).answer_from(record, source.fits[0].refit)

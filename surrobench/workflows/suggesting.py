@@ -111,8 +111,8 @@ def suggest(
         log.warning("Only %s would add anything.", counted(len(X), "run"))
     for group in opened.dependent:
         log.warning(
-            "%s depend on each other in the runs, but vary freely here. Leave out those that "
-            "follow from others, with --ignore.",
+            "%s depend on each other in the runs, but vary freely here. That is usual near an "
+            "optimum or a limit; but if some follow from others, leave those out with --ignore.",
             listed(group),
         )
     if record.failures:

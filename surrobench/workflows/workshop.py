@@ -69,7 +69,7 @@ def budget_of(bench: Bench, runs: int | None) -> int:
     if max(budget, kept := len(bench.points)) < FEWEST_ROWS:
         raise InputError(
             f"{bench.name} has {counted(kept, 'run')}, and a model takes at least {FEWEST_ROWS}; "
-            "say how many it may have, as with --runs 50 (in Python, runs=)"
+            "allow it at least so many, as with --runs 50 (in Python, runs=)"
         )
     return budget
 

@@ -316,3 +316,20 @@ def test_after_a_kill_no_run_is_repeated_and_the_answer_is_the_same(tmp_path):
         assert lines_in(log) == 9
     assert answers[0] == answers[1]
     assert (tmp_path / "killed.log").read_text() == (tmp_path / "whole.log").read_text()
+
+
+def test_a_worst_case_between_the_ends_of_a_range_is_found():
+    def resonant(X):
+        t, load = X.T
+        return {"mass": t, "s": (0.6 * load + 4 * np.exp(-(((load - 3.4) / 0.25) ** 2))) / t**2}
+
+    how = {"limits": ["s<=1"], "uncertain": {"load": [1, 5]}, "runs": 60, "jobs": 1}
+    found = sb.optimize(resonant, inputs={"t": [1, 4], "load": [1, 5]}, minimize="mass", **how)
+    assert found.best.t[0] == pytest.approx(np.sqrt(6.04), rel=0.01)
+
+
+def test_no_design_holds_where_the_solver_fails():
+    runs = sb.sample("lhs", 40, inputs=BOX)
+    runs = runs.assign(mass=(runs.a + 2 * runs.b).where(runs.a + runs.b > 4.3))
+    found = sb.optimize(runs, minimize="mass", bounds={"a": [1, 1.6], "b": [1, 1.6]}, **QUICK)
+    assert not found.feasible and found.best.success_probability[0] < 0.5
