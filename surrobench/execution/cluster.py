@@ -63,6 +63,8 @@ class ClusterPool:
                 self._watch_workers()
                 yield None
             else:
+                # A worker that joined late must be counted, or its loss would go unsaid.
+                self.threads = self.threads or self._count_threads() or 1
                 yield self._outcome(future, names.pop(future))
 
     def close(self) -> None:

@@ -1,10 +1,7 @@
-import shutil
-
 import pytest
 
 import surrobench as sb
 from tests.explorer.pages import MASS, QUICK, STRESS, Viewer, bracket
-from tests.reporting.test_page import QUIET
 
 
 @pytest.fixture(scope="package")
@@ -22,15 +19,6 @@ def written(runs, models, tmp_path_factory):
     out, limit = tmp_path_factory.mktemp("page") / "page.html", f"{STRESS}<=200"
     options = {"limits": limit, "title": "<img src=x>", "models": "krg-ga"}
     return sb.explore(runs, [STRESS, MASS], out=out, **options, **QUICK)
-
-
-@pytest.fixture(scope="package")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("there is no chromium on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture

@@ -22,7 +22,6 @@ from tests.exporting.samples import (
     predicted,
     rounding,
 )
-from tests.reporting.test_page import QUIET
 
 SLOW_HOSTS = [
     pytest.param(x, marks=pytest.mark.slow) for x in (hosts.matlab, hosts.excel, hosts.fmu)
@@ -67,21 +66,17 @@ def test_an_export_gives_what_predict_does(host, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_browser_gives_the_prediction_its_std_and_the_chance_of_success():
-    playwright, chromium = pytest.importorskip("playwright.sync_api"), hosts.program("chromium")
-    with playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=chromium, args=QUIET).new_page()
-        for model in (model.coded() for models in every_kind() for model in models.values()):
-            X, categorical = job_for({"y": model}).X, list(model.inputs_.categorical)
-            X[:, categorical] = np.minimum(X[:, categorical], model.inputs_.bounds[categorical, 1])
-            X[1:100, 1:] = X[0, 1:]  # as along a slider, where the function remembers the rest
-            pairs = {javascript.predict_source: model.predict}
-            pairs |= (
-                {javascript.success_source: model.success_probability} if model.failures_ else {}
-            )
-            pairs |= {javascript.std_source: model.std} if isinstance(model, HasStd) else {}
-            for source, function in pairs.items():
-                rows = f"{json.dumps(X.tolist())}.map({source(model)})"
-                text = page.evaluate(f"JSON.stringify({rows}.map(y => y.length ? [...y] : y))")
-                noise = rounding(function, X, categorical) + 1e-9 * np.ptp(model.predict(X), axis=0)
-                assert_agrees(np.array(json.loads(text)), function(X), noise)
+def test_a_browser_gives_the_prediction_its_std_and_the_chance_of_success(browser):
+    page = browser.new_page()
+    for model in (model.coded() for models in every_kind() for model in models.values()):
+        X, categorical = job_for({"y": model}).X, list(model.inputs_.categorical)
+        X[:, categorical] = np.minimum(X[:, categorical], model.inputs_.bounds[categorical, 1])
+        X[1:100, 1:] = X[0, 1:]  # as along a slider, where the function remembers the rest
+        pairs = {javascript.predict_source: model.predict}
+        pairs |= {javascript.success_source: model.success_probability} if model.failures_ else {}
+        pairs |= {javascript.std_source: model.std} if isinstance(model, HasStd) else {}
+        for source, function in pairs.items():
+            rows = f"{json.dumps(X.tolist())}.map({source(model)})"
+            text = page.evaluate(f"JSON.stringify({rows}.map(y => y.length ? [...y] : y))")
+            noise = rounding(function, X, categorical) + 1e-9 * np.ptp(model.predict(X), axis=0)
+            assert_agrees(np.array(json.loads(text)), function(X), noise)

@@ -1,7 +1,6 @@
 """The page and the exported files, of whole results and of broken ones."""
 
 import os
-import shutil
 import subprocess
 import sys
 import warnings
@@ -23,10 +22,6 @@ FIGURES = {
     *("bands", "sobol", "surface-1-x-y", "errors-cross-validation"),
     *("errors-lhs-size-small-noise-0", "errors-lhs-size-small-noise-0.1"),
 }
-QUIET = (
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
-    *("--disable-component-update", "--disable-sync"),
-)
 
 
 def test_every_figure_is_exported_and_listed_in_the_manifest(study):
@@ -61,25 +56,21 @@ def test_another_process_with_its_own_settings_writes_the_same_bytes_quietly(stu
     assert folder.holds(folder.files)
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="there is no chromium on the PATH")
-def test_a_browser_shows_names_as_text_with_no_error_and_no_request(study):
-    playwright = pytest.importorskip("playwright.sync_api")
+def test_a_browser_shows_names_as_text_with_no_error_and_no_request(study, browser):
     address, requests, complaints = (study / "report.html").as_uri(), [], []
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-        page = browser.new_page()
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(error.message))
-        page.goto(address, wait_until="networkidle")
-        assert (requests, complaints) == ([address], [])
-        assert page.locator("b, i, img, script").count() == 0
-        assert TARGET in page.inner_text("#findings")
-        assert {INPUT, MODEL} <= set(page.locator("#sobol svg text").all_text_contents())
-        ids = page.evaluate("[...document.querySelectorAll('[id]')].map(element => element.id)")
-        assert len(ids) == len(set(ids))
-        page.set_viewport_size({"width": 400, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") <= 400
+    page = browser.new_page()
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", lambda error: complaints.append(error.message))
+    page.goto(address, wait_until="networkidle")
+    assert (requests, complaints) == ([address], [])
+    assert page.locator("b, i, img, script").count() == 0
+    assert TARGET in page.inner_text("#findings")
+    assert {INPUT, MODEL} <= set(page.locator("#sobol svg text").all_text_contents())
+    ids = page.evaluate("[...document.querySelectorAll('[id]')].map(element => element.id)")
+    assert len(ids) == len(set(ids))
+    page.set_viewport_size({"width": 400, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 400
 
 
 def test_a_run_in_which_no_cell_has_ended_says_so_first(study, tmp_path):
