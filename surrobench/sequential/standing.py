@@ -23,7 +23,7 @@ AGREEING = 0.02  # of the noise that a model sees: twins that differ by less sho
 MOST_FITTED = 200  # runs, since the guide is tuned anew for each that is chosen
 FAILING_SHARE = 0.1  # of the runs, beyond which no risk is taken
 CREDIT = 15  # runs to come, which count towards that share already
-SAFE = 1.2  # deviations inside the solver's edge, for a design that holds under scatter
+SAFE = 1.65  # deviations inside the solver's edge, for a design that holds under scatter
 
 
 @dataclass(frozen=True)
