@@ -11,7 +11,6 @@ import numpy as np
 from surrobench.analysis.design.polish import polished, starts
 from surrobench.arrays import Array
 from surrobench.sequential.proposals import BOLD, LAST_RUNS, SAME, Proposals
-from surrobench.sequential.standing import SAFE
 
 NEARLY_AS_GOOD = 1.5  # in log worth
 SLACK = 0.05  # of a safety, since the search for it is not exact
@@ -64,7 +63,7 @@ def leaps(proposals: Proposals) -> Array:
         X = proposals.problem.space.snapped(X + ASIDE * (proposals.leaders[0] - X))
     is_better = proposals.front[0, 0] - scores.mean[0, 0] > WORTH_A_LEAP * proposals.tolerance
     is_new = proposals.room(X)[0] > SAME
-    return X[: int(is_better and is_new and scores.safety[0] < SAFE)]
+    return X[: int(is_better and is_new and scores.safety[0] < proposals.standing.safe)]
 
 
 def _towards(proposals: Proposals, target: Array, least: float) -> Array:

@@ -15,7 +15,7 @@ from surrobench.analysis.design.polish import Aim, best_of, polished, starts
 from surrobench.arrays import Array
 from surrobench.search.front import undominated, widest_gap
 from surrobench.sequential.improvement import log_improvement
-from surrobench.sequential.standing import SAFE, Standing
+from surrobench.sequential.standing import Standing
 
 CANDIDATES = 512  # anywhere, and as many near the best; under scatter each is dearer
 FEWER_UNDER_SCATTER = 4
@@ -24,7 +24,8 @@ TOLERANCE = 1e-3  # a gain not worth a run: of the goal's size, or of its lead o
 MARGIN = 0.3  # deviations inside the limits, so that most runs at the optimum hold
 TO_BE_SURE = SURE + 0.3  # where the models are also the judge
 LAST_RUNS = 4  # of the budget, which make sure of the answer
-BOLD, SAFER, SAFEST = 0.0, SAFE + 0.2, 2.2  # to try a design, as a rule, and after many failures
+BOLD, SAFEST = 0.0, 2.2  # safeties: to try a design, and after many failures
+SAFER = 0.2  # as a rule, than is safe
 OVERDRAFT = 2  # failed runs beyond those allowed, which are many
 COARSER = 3  # the factor on the tolerance, where each gain takes several runs
 VAIN_RUNS = 3  # after which the models are doubted
@@ -65,7 +66,7 @@ class Proposals:
         anywhere = self.scores.mean[:count, : self.goals]
         self.typical, self.spread = np.median(anywhere, axis=0), anywhere.std(axis=0) + 1e-12
         is_judge = self.problem.scatter or (standing.noisy and self.left <= LAST_RUNS)
-        safety = SAFER if standing.may_fail >= -OVERDRAFT else SAFEST
+        safety = standing.safe + SAFER if standing.may_fail >= -OVERDRAFT else SAFEST
         # Until some region is known to be safe, the safest of the candidates must do.
         safety = min(safety, np.quantile(self.scores.safety, 0.9))
         self.aim = Aim(self.typical, self.spread, 0, TO_BE_SURE if is_judge else MARGIN, safety)

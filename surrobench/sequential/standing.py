@@ -23,7 +23,8 @@ AGREEING = 0.02  # of the noise that a model sees: twins that differ by less sho
 MOST_FITTED = 200  # runs, since the guide is tuned anew for each that is chosen
 FAILING_SHARE = 0.1  # of the runs, beyond which no risk is taken
 CREDIT = 15  # runs to come, which count towards that share already
-SAFE = 1.65  # deviations inside the solver's edge, for a design that holds under scatter
+# Deviations inside the solver's edge: for a run, and for a design that must hold under scatter.
+SAFE, ROBUST = 1.2, 1.65
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,10 @@ class Standing:
     def designs(self) -> Array:
         return self.problem.as_designs(self.record.runs.X[self.rows])
 
+    @property
+    def safe(self) -> float:
+        return ROBUST if self.problem.scatter else SAFE
+
     @cached_property
     def scores(self) -> Scores:
         """Of those designs. Without scatter or noise, a run's own values are exact."""
@@ -126,7 +131,7 @@ class Standing:
     def _excess(self, scores: Scores) -> Array:
         margins = SURE * np.where(scores.deviation > FAINT, scores.deviation, 0)
         limited = (scores.mean + margins)[:, self.merit.goals :]
-        return np.column_stack([limited, SAFE - scores.safety]).max(axis=1)
+        return np.column_stack([limited, self.safe - scores.safety]).max(axis=1)
 
     def _studied(self) -> Scores:
         """A design leads only once its own worst scenarios have been sought."""
