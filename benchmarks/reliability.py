@@ -23,6 +23,7 @@ from surrobench.runs import Runs
 from surrobench.sequential.loop import Loop
 from surrobench.sequential.risk import Risk
 from surrobench.simulators import Simulator
+from surrobench.studies import reliability
 from surrobench.validation.cross_validation import CrossValidation
 from surrobench.validation.folds import held_out
 
@@ -44,12 +45,8 @@ def runner(f: Simulator, seed: int) -> Callable[[Array], Array]:
 
 def runs_needed(history: Sequence[Sequence[float]], truth: float, budget: int) -> int:
     """A miss counts as the budget."""
-    needed = budget
-    for runs, value, *_ in reversed(history):
-        if abs(value / truth - 1) > TOLERANCE:
-            break
-        needed = int(runs)
-    return needed
+    runs, values, *_ = np.transpose(history)
+    return int(np.nan_to_num(reliability.runs_needed(runs, values, truth, TOLERANCE), nan=budget))
 
 
 def driven(f: Simulator, budget: int, seed: int) -> Loop:

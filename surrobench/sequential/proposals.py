@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import log_ndtr
 
-from surrobench.analysis.design.merit import SURE, WORSE, Scores
+from surrobench.analysis.design.merit import SURE, WORSE
 from surrobench.analysis.design.polish import Aim, best_of, polished, starts
 from surrobench.arrays import Array
 from surrobench.search.front import undominated, widest_gap
@@ -168,8 +168,7 @@ class Proposals:
 
     def _add(self, designs: list[Array]) -> None:
         self.X = np.vstack([self.X, *designs])
-        added = self.merit(np.array(designs))
-        self.scores = Scores(*map(np.concatenate, zip(self.scores, added, strict=True)))
+        self.scores = self.scores.followed_by(self.merit(np.array(designs)))
 
     def _optimum(self, aim: Aim) -> Array:
         tried = [*starts(self.merit, aim, self.X, self.scores, KINDS)]

@@ -8,18 +8,14 @@ from functools import partial
 import numpy as np
 
 from surrobench.arrays import Array
-from surrobench.errors import Failure
-from surrobench.limits import FEWEST_ROWS
 from surrobench.runner.benches import CalledBench
-from surrobench.runner.driving import drive
 from surrobench.runs import Runs
-from surrobench.seeds import key_of
 from surrobench.sequential.accuracy import Accuracy, as_numbers, usual_batch
 from surrobench.sequential.loop import Loop
 from surrobench.tables.lookup import find_column
 from surrobench.tables.patterns import expanded
 from surrobench.wording import counted
-from surrobench.workflows.workshop import Workshop, budget_of
+from surrobench.workflows.workshop import Workshop, budget_of, check_enough
 
 log = logging.getLogger("surrobench")
 
@@ -72,16 +68,8 @@ def simulated(
     named = (find_column(bench.outputs, x) for x in expanded(targets, bench.outputs, ()))
     question = replace(question, outputs=list(dict.fromkeys(named)) or list(bench.outputs))
     search = _Search(workshop, question, batch or 1, seed)
-    key = key_of(repr(question), bench.inputs.labels, batch or 1, seed, workshop.recipe.key)
-    X = drive(search, bench, budget, key, search.standing, workshop.engine.progress)
-    made = search.asked_of(bench.run(X))
-    bench.report_failures()
-    for target in made.outputs:
-        if (count := made.succeeded(target).sum()) < FEWEST_ROWS:
-            raise Failure(
-                f"{count} of {counted(len(made), 'run')} gave {target}, and a model takes at "
-                f"least {FEWEST_ROWS}"
-            )
+    made = search.asked_of(workshop.drive(search, search.standing, search.loop))
+    check_enough(made, made.outputs)
     if len(made) < budget and search.loop.is_settled:
         log.info("Stopped after %s, since %s.", counted(len(made), "run"), search.standing())
     return made

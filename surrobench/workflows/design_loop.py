@@ -12,9 +12,7 @@ from surrobench.arrays import Array
 from surrobench.errors import Failure, InputError
 from surrobench.limits import FEWEST_ROWS
 from surrobench.runner.benches import CalledBench
-from surrobench.runner.driving import drive
 from surrobench.runs import Runs
-from surrobench.seeds import key_of
 from surrobench.sequential.confirming import unconfirmed
 from surrobench.sequential.loop import Loop
 from surrobench.sequential.optimum import Optimum, Progress
@@ -64,9 +62,7 @@ def simulated(
     if isinstance(bench, CalledBench) and not bench.outputs:
         bench.learn_outputs(loop_for(problem_on(request.named)).ask())
     search = _Search(loop := loop_for(problem := problem_on([*bench.outputs])), problem)
-    key = key_of(repr(loop.question), bench.inputs.labels, batch, seed, workshop.recipe.key)
-    made = bench.run(drive(search, bench, budget, key, search.standing, workshop.engine.progress))
-    bench.report_failures()
+    made = workshop.drive(search, search.standing, loop)
     if not loop.history:
         count = min(made.succeeded(name).sum() for name in problem.outputs)
         raise Failure(

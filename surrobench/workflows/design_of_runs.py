@@ -17,7 +17,6 @@ from surrobench.analysis.design.outlook import Believed, Classified, Outlook
 from surrobench.arrays import Array
 from surrobench.errors import InputError
 from surrobench.inputs import Inputs
-from surrobench.inputs.notation import assignments
 from surrobench.models.guide import View
 from surrobench.models.guide.boundary import fit_boundary
 from surrobench.models.success import Failures
@@ -27,6 +26,7 @@ from surrobench.studies.fit import Fit
 from surrobench.wording import listed
 from surrobench.workflows.best_designs import DOUBTFUL, PAIRS_FOR_A_MEAN, Chosen
 from surrobench.workflows.design_request import NO_CURVES, DesignRequest, as_choices
+from surrobench.workflows.scattering import with_stated_law
 from surrobench.workflows.sources import Source
 
 log = logging.getLogger("surrobench")
@@ -39,9 +39,8 @@ BEYOND = 0.01  # of an input's range in the runs; less is not worth a warning
 def of_source(source: Source, request: DesignRequest, seed: int) -> Chosen:
     for target in (target for target, axis in source.axes.items() if axis):
         raise InputError(NO_CURVES.format(target))
-    inputs = as_choices(
-        source.inputs, source.fits[0].runs, [*request.bounds, *_varied(request, source)]
-    )
+    stated = [*request.bounds, *with_stated_law(request.uncertain, source.inputs)]
+    inputs = as_choices(source.inputs, source.fits[0].runs, stated)
     problem = request.problem(inputs, list(source.inquiry.rivals))
     for group in source.dependent:
         log.warning(
@@ -93,7 +92,7 @@ def _with_runs(chosen: Chosen, runs: Runs) -> Chosen:
         return chosen
     own = Scores(seen[held], np.full_like(seen[held], FAINT), np.full(count, CERTAIN))
     X = np.vstack([runs.X[held], chosen.designs])
-    both = Scores(*map(np.concatenate, zip(own, chosen.scores, strict=True)))
+    both = own.followed_by(chosen.scores)
     is_sure = chosen.feasible_probability.min() >= DOUBTFUL
     is_repeat = np.isclose(X[:, None], X[:count], rtol=1e-6, atol=0).all(axis=2).any(axis=1)
     rows = np.flatnonzero((np.arange(len(X)) < count) | (is_sure & ~is_repeat))
@@ -130,11 +129,6 @@ def _solver(failures: Mapping[str, Failures], good: Runs | None, extent: Array) 
         return np.asarray(np.min(chances, axis=0))
 
     return Classified(success)
-
-
-def _varied(request: DesignRequest, source: Source) -> list[str]:
-    """The inputs of which `-u` says how they vary, whatever their columns hold."""
-    return [x for x, own in assignments(request.uncertain, source.inputs).items() if own]
 
 
 def _check(fit: Fit, problem: DesignProblem) -> None:

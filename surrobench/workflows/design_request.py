@@ -19,8 +19,8 @@ from surrobench.runs import Runs
 from surrobench.tables.lookup import find_column
 from surrobench.wording import listed
 from surrobench.workflows.options import Names
-from surrobench.workflows.risk_request import limits_on
-from surrobench.workflows.scattering import correlations_of
+from surrobench.workflows.risk_request import limits_on, share_in
+from surrobench.workflows.scattering import by_exact_name, correlations_of
 
 log = logging.getLogger("surrobench")
 
@@ -82,9 +82,7 @@ class DesignRequest:
         goals = tuple(Goal(find_column(outputs, x.output), x.sign, x.is_span) for x in self.goals)
         for name in {x.name for x in goals if [y.name for y in goals].count(x.name) > 1}:
             raise InputError(f"{name} is a goal twice")
-        bounds = by_exact_name(inputs, self.bounds)
-        for name in (name for name, own in bounds.items() if own.is_relative):
-            raise InputError(f"{name}: a tolerance belongs with -u, and not with --bounds")
+        bounds = bounds_in(inputs, self.bounds)
         asked = by_exact_name(inputs, assignments(self.uncertain, inputs))
         for name in (x for x in bounds if (own := asked.get(x)) and not own.is_relative):
             raise InputError(f"{name} is uncertain, so it is not chosen and takes no --bounds")
@@ -164,23 +162,19 @@ def as_choices(inputs: Inputs, runs: Runs, stated: Sequence[str] = ()) -> Inputs
     return inputs.having(counts)
 
 
-def by_exact_name(inputs: Inputs, by_name: Mapping[str, Any]) -> dict[str, Any]:
-    found = {}
-    for typed, value in by_name.items():
-        if (name := find_column(inputs, typed)) in found:
-            raise InputError(f"{name} is listed twice")
-        found[name] = value
-    return found
+def bounds_in(inputs: Inputs, typed: Mapping[str, Variable]) -> dict[str, Variable]:
+    bounds = by_exact_name(inputs, typed)
+    for name in (name for name, own in bounds.items() if own.is_relative):
+        raise InputError(f"{name}: a tolerance belongs with -u, and not with --bounds")
+    return bounds
 
 
 def _share(reliability: float | str | None) -> float | None:
     if reliability is None:
         return None
     text = str(reliability).strip()
-    with suppress(ValueError):
-        share = float(text.removesuffix("%")) / (100 if "%" in text else 1)
-        if 0.5 <= share <= MOST_RELIABLE:
-            return share
+    if 0.5 <= (share := share_in(text)) <= MOST_RELIABLE:
+        return share
     raise InputError(
         f"the reliability must be at least 0.5 and below 1, such as 0.999 or 99.9%, not {text}"
     )

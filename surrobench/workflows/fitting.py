@@ -10,7 +10,7 @@ import pandas as pd
 
 from surrobench.analysis.calibration import calibrated
 from surrobench.arrays import Array
-from surrobench.errors import InputError, check_whole
+from surrobench.errors import InputError
 from surrobench.execution.tasks import Choice
 from surrobench.models import storage
 from surrobench.models.base import Surrogate
@@ -37,6 +37,7 @@ from surrobench.workflows.options import (
 from surrobench.workflows.risk_request import tolerance_in
 from surrobench.workflows.sources import is_model_file, open_source
 from surrobench.workflows.workshop import (
+    check_loop_numbers,
     is_simulator,
     open_workshop,
     refuse_loop_options,
@@ -101,8 +102,7 @@ def fit(
     is_one = any(isinstance(x, str | int) for x in (targets, options.get("curve")))
     of_table = partial(_of_table, save=save, equation=equation, plot=plot, seed=seed)
     if is_simulator(source):
-        for name, number, least in (("seed", seed, 0), ("runs", runs, 0), ("batch", batch, 1)):
-            check_whole(name, least if number is None else number, least)
+        check_loop_numbers(seed, runs, batch)
         if plot:
             check_figure(plot, None, source, save)
         if equation and options.get("models"):

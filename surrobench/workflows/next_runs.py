@@ -15,7 +15,7 @@ from surrobench.errors import InputError
 from surrobench.inputs import Inputs
 from surrobench.inputs.copula import Correlation
 from surrobench.inputs.limit import Limit
-from surrobench.inputs.notation import Specs, assignments
+from surrobench.inputs.notation import Specs
 from surrobench.inputs.variables import Variable, Whole
 from surrobench.models.protocols import HasCovariance
 from surrobench.runs import Runs
@@ -26,9 +26,14 @@ from surrobench.sequential.record import Record, is_among
 from surrobench.sequential.risk import Risk
 from surrobench.sequential.scatter import Scatter
 from surrobench.wording import counted, listed
-from surrobench.workflows.design_request import DesignRequest, as_choices, by_exact_name
+from surrobench.workflows.design_request import DesignRequest, as_choices, bounds_in
 from surrobench.workflows.risk_request import limits_on
-from surrobench.workflows.scattering import concepts_of, varied_in_simulator
+from surrobench.workflows.scattering import (
+    by_exact_name,
+    concepts_of,
+    varied_in_simulator,
+    with_stated_law,
+)
 from surrobench.workflows.sources import Source
 
 log = logging.getLogger("surrobench")
@@ -70,7 +75,7 @@ class Adviser:
         correlations: Sequence[Correlation],
         table: pd.DataFrame | None,
     ) -> Advice:
-        stated = [x for x, own in assignments(uncertain, self.source.inputs).items() if own]
+        stated = with_stated_law(uncertain, self.source.inputs)
         inputs, limits = self._space(bounds, stated), limits_on(limits, [*self.source.axes])
         varied = varied_in_simulator(inputs, uncertain, (), table)
         each = concepts_of(inputs, varied, correlations, table).each
@@ -88,8 +93,8 @@ class Adviser:
         return Advice(X, record)
 
     def for_optimum(self, request: DesignRequest, is_guided: bool) -> Advice:
-        source, varied = self.source, assignments(request.uncertain, self.source.inputs)
-        stated = [*request.bounds, *(name for name, own in varied.items() if own)]
+        source = self.source
+        stated = [*request.bounds, *with_stated_law(request.uncertain, source.inputs)]
         tried = Inputs.of_columns(self._attempts.X, source.inputs, source.inputs.labels)
         inputs = as_choices(tried, source.fits[0].runs, stated)
         problem = request.problem(inputs, [*source.axes])
@@ -142,9 +147,7 @@ class Adviser:
     def _space(self, bounds: Mapping[str, Variable], stated: Sequence[str] = ()) -> Inputs:
         """Over the range of all runs. A column of whole numbers may be a count, so it stays so."""
         X, inputs = self._attempts.X, self.source.inputs
-        given = by_exact_name(inputs, bounds)
-        for name in (name for name, own in given.items() if own.is_relative):
-            raise InputError(f"{name}: a tolerance belongs with -u, and not with --bounds")
+        given = bounds_in(inputs, bounds)
         named = {*inputs.labels, *given, *by_exact_name(inputs, dict.fromkeys(stated))}
         whole = {
             name: Whole(column.min(), column.max())

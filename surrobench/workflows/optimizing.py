@@ -6,20 +6,23 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from surrobench.errors import InputError, check_whole
+from surrobench.errors import InputError
 from surrobench.execution.tasks import Choice
 from surrobench.inputs.copula import Correlation
 from surrobench.inputs.notation import Specs, variables_of
-from surrobench.models import storage
-from surrobench.models.base import Surrogate
 from surrobench.workflows.best_designs import Chosen
 from surrobench.workflows.curves import check_figure
 from surrobench.workflows.design_loop import simulated
 from surrobench.workflows.design_of_runs import of_source
 from surrobench.workflows.design_request import NO_CURVES, DesignRequest, names_in
 from surrobench.workflows.options import FilePath, Names, TableOptions, takes_table_options
-from surrobench.workflows.sources import is_model_file, open_source
-from surrobench.workflows.workshop import is_simulator, open_workshop, refuse_loop_options
+from surrobench.workflows.sources import as_models, open_source
+from surrobench.workflows.workshop import (
+    check_loop_numbers,
+    is_simulator,
+    open_workshop,
+    refuse_loop_options,
+)
 
 
 @dataclass(frozen=True)
@@ -90,8 +93,7 @@ def optimize(
         reuse: Whether its kept runs still hold, though its files have changed.
         rerun: Whether to set its kept runs aside, whatever they cost.
     """
-    for name, number, least in (("seed", seed, 0), ("runs", runs, 0), ("batch", batch, 1)):
-        check_whole(name, least if number is None else number, least)
+    check_loop_numbers(seed, runs, batch)
     if plot:
         check_figure(plot, None, source, options.get("join"))
     request = DesignRequest.of(
@@ -120,10 +122,7 @@ def optimize(
 def _of_runs_made(
     source: Any, request: DesignRequest, targets: list[str], options: Mapping[str, Any], seed: int
 ) -> Chosen:
-    if isinstance(source, Surrogate):
-        source = {source.target_: source}
-    elif is_model_file(source):
-        source = storage.load_all(source)
+    source = as_models(source)
     if isinstance(specs := options.get("inputs"), Mapping):  # as for a function
         request = replace(request, bounds=variables_of(specs) | request.bounds)
         options = {**options, "inputs": None if isinstance(source, Mapping) else list(specs)}

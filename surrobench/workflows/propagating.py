@@ -6,13 +6,11 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from surrobench.errors import InputError, check_whole
+from surrobench.errors import InputError
 from surrobench.execution.tasks import Choice
 from surrobench.inputs.copula import Correlation
 from surrobench.inputs.limit import parse_limits
 from surrobench.inputs.notation import Specs
-from surrobench.models import storage
-from surrobench.models.base import Surrogate
 from surrobench.sequential.loop import Step
 from surrobench.workflows.curves import check_figure
 from surrobench.workflows.options import FilePath, Names, TableOptions, takes_table_options
@@ -21,8 +19,13 @@ from surrobench.workflows.risk_notes import remark
 from surrobench.workflows.risk_request import NO_CURVES, Request, tolerance_in
 from surrobench.workflows.risks import Findings, findings_of
 from surrobench.workflows.scattering import concept_table, concepts_of
-from surrobench.workflows.sources import is_model_file, open_source
-from surrobench.workflows.workshop import is_simulator, open_workshop, refuse_loop_options
+from surrobench.workflows.sources import as_models, open_source
+from surrobench.workflows.workshop import (
+    check_loop_numbers,
+    is_simulator,
+    open_workshop,
+    refuse_loop_options,
+)
 
 
 @dataclass(frozen=True)
@@ -85,8 +88,7 @@ def propagate(
         reuse: Whether its kept runs still hold, though its files have changed.
         rerun: Whether to set its kept runs aside, whatever they cost.
     """
-    for name, number, least in (("seed", seed, 0), ("runs", runs, 0), ("batch", batch, 1)):
-        check_whole(name, least if number is None else number, least)
+    check_loop_numbers(seed, runs, batch)
     if plot:
         check_figure(plot, None, source, options.get("join"), concepts)
     request = Request(
@@ -114,10 +116,7 @@ def propagate(
 
 def _of_runs_made(source: Any, request: Request, options: Mapping[str, Any]) -> Findings:
     targets, uncertain = request.named, request.uncertain
-    if isinstance(source, Surrogate):
-        source = {source.target_: source}
-    elif is_model_file(source):
-        source = storage.load_all(source)
+    source = as_models(source)
     if isinstance(specs := options.get("inputs"), Mapping):  # as for a function
         if len(uncertain):
             raise InputError("with `uncertain`, a table's `inputs` is only a list of its columns")

@@ -7,23 +7,19 @@ from functools import partial
 import pandas as pd
 
 from surrobench.arrays import Array
-from surrobench.errors import Failure, InputError
-from surrobench.limits import FEWEST_ROWS
+from surrobench.errors import InputError
 from surrobench.runner.benches import CalledBench
-from surrobench.runner.driving import drive
 from surrobench.runner.failures import failures_by_target
 from surrobench.runs import Runs
-from surrobench.seeds import key_of
 from surrobench.sequential.loop import Loop
 from surrobench.sequential.risk import Risk
 from surrobench.sequential.scatter import Scatter
 from surrobench.tables.lookup import find_column
 from surrobench.tables.patterns import expanded
-from surrobench.wording import counted
 from surrobench.workflows.risk_request import NO_CURVES, Request
 from surrobench.workflows.risks import Findings, findings_of, worded
 from surrobench.workflows.scattering import Concepts, concepts_of, varied_in_simulator
-from surrobench.workflows.workshop import Workshop, as_made, budget_of, table_of_runs
+from surrobench.workflows.workshop import Workshop, as_made, budget_of, check_enough, table_of_runs
 
 
 class _Search:
@@ -81,15 +77,8 @@ def simulated(
     if isinstance(bench, CalledBench) and not bench.outputs:
         bench.learn_outputs(Loop(Scatter(concepts.each, ["y"]), budget, seed=seed).ask())
     search = _Search(workshop, request, concepts, budget, batch)
-    key = key_of(repr(search.loop.question), bench.inputs.labels, batch, seed, workshop.recipe.key)
-    made = bench.run(drive(search, bench, budget, key, search.standing, workshop.engine.progress))
-    bench.report_failures()
-    for target in search.targets:
-        if (count := made.succeeded(target).sum()) < FEWEST_ROWS:
-            raise Failure(
-                f"{count} of {counted(len(made), 'run')} gave {target}, and a model takes at "
-                f"least {FEWEST_ROWS}"
-            )
+    made = workshop.drive(search, search.standing, search.loop)
+    check_enough(made, search.targets)
     attempts = as_made(replace(made, outputs={x: made.outputs[x] for x in search.targets}))
     inquiry, failures = workshop.inquiry(attempts), failures_by_target(attempts)
     findings = findings_of(inquiry, failures, concepts, search.limits, seed, search.loop.beliefs)

@@ -1,5 +1,6 @@
 """What `propagate` is asked, before it is known of which inputs and outputs."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -44,9 +45,14 @@ def limits_on(limits: Sequence[Limit], outputs: Sequence[str]) -> tuple[Limit, .
     return parse_limits(exact, outputs)
 
 
-def tolerance_in(tolerance: float | str) -> float:
-    text = str(tolerance).strip()
+def share_in(text: str) -> float:
+    """Of 0.05 or 5%; NaN for anything else."""
     with suppress(ValueError):
-        if 0 <= (share := float(text.removesuffix("%")) / (100 if "%" in text else 1)) < 1:
-            return share
+        return float(text.removesuffix("%")) / (100 if "%" in text else 1)
+    return math.nan
+
+
+def tolerance_in(tolerance: float | str) -> float:
+    if 0 <= (share := share_in(text := str(tolerance).strip())) < 1:
+        return share
     raise InputError(f"the tolerance must be a share below 1, such as 0.05 or 5%, not {text}")

@@ -50,6 +50,20 @@ def concept_table(concepts: Any, encoding: str | None) -> pd.DataFrame | None:
     return None if concepts is None else table_of(concepts, encoding)
 
 
+def by_exact_name(inputs: Inputs, by_name: Mapping[str, Any]) -> dict[str, Any]:
+    found = {}
+    for typed, value in by_name.items():
+        if (name := find_column(inputs, typed)) in found:
+            raise InputError(f"{name} is listed twice")
+        found[name] = value
+    return found
+
+
+def with_stated_law(uncertain: Specs, inputs: Inputs) -> list[str]:
+    """The inputs of which `-u` says how they vary, whatever their columns hold."""
+    return [name for name, own in assignments(uncertain, inputs).items() if own]
+
+
 def varied_in_simulator(
     inputs: Inputs, asked: Specs, declared: Sequence[str], table: pd.DataFrame | None
 ) -> Varied:
@@ -57,11 +71,7 @@ def varied_in_simulator(
 
     What is `asked` replaces what the config has `declared` under `uncertain`.
     """
-    named: dict[str, Variable | None] = {}
-    for typed, variable in assignments(asked or declared, inputs).items():
-        if (name := find_column(inputs, typed)) in named:
-            raise InputError(f"{name} is listed twice")
-        named[name] = variable
+    named = by_exact_name(inputs, assignments(asked or declared, inputs))
     given = set() if table is None else set(map(folded, table.columns))
     return {
         name: named.get(name)

@@ -174,3 +174,10 @@ def headed(answered: Candidate, table: pd.DataFrame, points: Array | None = None
         head |= point_columns(answered.target, answered.fit.runs.axis, points)
     head |= {"model": answered.fit.recipe.label, "cv_nrmse": answered.nrmse}
     return pd.concat([pd.DataFrame(head, index=table.index), table], axis=1)
+
+
+def as_models(source: Any) -> Any:
+    """A fitted model or a model file, as models by target. Any other source stays as it is."""
+    if isinstance(source, Surrogate):
+        return {source.target_: source}
+    return storage.load_all(source) if is_model_file(source) else source

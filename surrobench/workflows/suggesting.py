@@ -12,8 +12,6 @@ from surrobench.errors import InputError, check_whole
 from surrobench.inputs.copula import Correlation
 from surrobench.inputs.limit import parse_limits
 from surrobench.inputs.notation import Specs, variables_of
-from surrobench.models import storage
-from surrobench.models.base import Surrogate
 from surrobench.tables.audit.columns import CHANCE, DETAILS
 from surrobench.tables.fidelity import read_fidelity
 from surrobench.tables.frames import table_of
@@ -23,7 +21,7 @@ from surrobench.workflows.design_request import DesignRequest, names_in
 from surrobench.workflows.next_runs import Adviser
 from surrobench.workflows.options import Names, Table, TableOptions, takes_table_options
 from surrobench.workflows.scattering import concept_table
-from surrobench.workflows.sources import Source, is_model_file, open_source
+from surrobench.workflows.sources import Source, as_models, open_source
 from surrobench.workflows.success import warn_of_failure
 from surrobench.workflows.workshop import is_simulator
 
@@ -127,9 +125,7 @@ def _with_runs(source: Any) -> Any:
             "suggest takes a table of runs, such as `simulate CONFIG` prints; with a simulator, "
             "fit, optimize and propagate choose and make the runs themselves"
         )
-    if isinstance(source, Surrogate):
-        return {source.target_: source}
-    return storage.load_all(source) if is_model_file(source) else source
+    return as_models(source)
 
 
 def _pending(table: Table | None, source: Source, encoding: str | None) -> Array:

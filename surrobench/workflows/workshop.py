@@ -1,7 +1,7 @@
 """From a config or a callable to a simulator that a loop can run, and from its runs to fits."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +14,7 @@ from surrobench.analysis.blackbox import column_names
 from surrobench.arrays import Array
 from surrobench.config import load_config
 from surrobench.config.schema import Config
-from surrobench.errors import InputError
+from surrobench.errors import Failure, InputError, check_whole
 from surrobench.execution.tasks import Choice, Resources
 from surrobench.inputs import Inputs
 from surrobench.inputs.limit import Limit
@@ -24,11 +24,14 @@ from surrobench.models.base import Surrogate
 from surrobench.models.protocols import HasCovariance
 from surrobench.models.recipe import Recipe
 from surrobench.runner.benches import Bench, CalledBench, KeptBench
+from surrobench.runner.driving import Search, drive
 from surrobench.runner.engine import Engine, open_engine
 from surrobench.runner.inquiry import Inquiry
 from surrobench.runner.resolve import recipes_of
 from surrobench.runner.supply import open_runs
 from surrobench.runs import Runs
+from surrobench.seeds import key_of
+from surrobench.sequential.loop import Loop
 from surrobench.simulators import Simulator
 from surrobench.studies.fit import Fit
 from surrobench.studies.problem import Evidence, Place, TableProblem
@@ -54,6 +57,14 @@ class Workshop:
     uncertain: Sequence[str] = ()  # as its config lists them
     limits: tuple[Limit, ...] = ()  # its own, which hold unless others are asked for
 
+    def drive(self, search: Search, standing: Callable[[], str], loop: Loop) -> Runs:
+        """The runs of a search, in their order. `loop` is the one that it starts with."""
+        bench, asked = self.bench, repr(loop.question)
+        key = key_of(asked, bench.inputs.labels, loop.batch, loop.seed, self.recipe.key)
+        made = bench.run(drive(search, bench, loop.budget, key, standing, self.engine.progress))
+        bench.report_failures()
+        return made
+
     def inquiry(self, runs: Runs) -> Inquiry:
         rivals = {}
         for target in runs.outputs:
@@ -72,6 +83,20 @@ def budget_of(bench: Bench, runs: int | None) -> int:
             "allow it at least so many, as with --runs 50 (in Python, runs=)"
         )
     return budget
+
+
+def check_enough(made: Runs, targets: Iterable[str]) -> None:
+    for target in targets:
+        if (count := made.succeeded(target).sum()) < FEWEST_ROWS:
+            raise Failure(
+                f"{count} of {counted(len(made), 'run')} gave {target}, and a model takes at "
+                f"least {FEWEST_ROWS}"
+            )
+
+
+def check_loop_numbers(seed: int | None, runs: int | None, batch: int | None) -> None:
+    for name, number, least in (("seed", seed, 0), ("runs", runs, 0), ("batch", batch, 1)):
+        check_whole(name, least if number is None else number, least)
 
 
 def refuse_loop_options(

@@ -59,7 +59,7 @@ def _front(merit: Merit, aim: Aim, found: Array, X: Array, scores: Scores) -> Ar
             return found[kept[undominated(own.mean[kept, : merit.goals])]]
         extent = np.maximum(np.ptp(values[kept], axis=0), least)
         towards, tried = replace(aim, target=gap, scale=extent), np.vstack([tried, gap])
-        both = Scores(*map(np.concatenate, zip(scores, own, strict=True)))
+        both = scores.followed_by(own)
         near = starts(merit, towards, np.vstack([X, found]), both, 2)
         best = best_of(merit, towards, [polished(merit, towards, x) for x in near])
         found = np.vstack([found, best])

@@ -33,6 +33,9 @@ class Scores(NamedTuple):
     def success(self) -> Array:
         return np.asarray(ndtr(self.safety))
 
+    def followed_by(self, others: "Scores") -> "Scores":
+        return Scores(*map(np.concatenate, zip(self, others, strict=True)))
+
 
 @dataclass
 class Side:

@@ -12,8 +12,6 @@ from surrobench.execution.tasks import Choice
 from surrobench.inputs import Inputs
 from surrobench.inputs.limit import Limit
 from surrobench.limits import FEWEST_ROWS
-from surrobench.models import storage
-from surrobench.models.base import Surrogate
 from surrobench.models.success import Failures
 from surrobench.runner.failures import failures_by_target
 from surrobench.runner.inquiry import Inquiry
@@ -28,7 +26,7 @@ from surrobench.workflows.design_request import NO_CURVES, DesignRequest
 from surrobench.workflows.risk_request import Request
 from surrobench.workflows.scattering import Varied, varied_in_simulator
 from surrobench.workflows.simulating import output_columns
-from surrobench.workflows.sources import Source, is_model_file, open_source
+from surrobench.workflows.sources import Source, as_models, open_source
 from surrobench.workflows.workshop import (
     Workshop,
     as_made,
@@ -105,10 +103,7 @@ def open_subject(
         return
     refuse_loop_options(None, None, function, choice)
     targets = request.named
-    if isinstance(source, Surrogate):
-        source = {source.target_: source}
-    elif is_model_file(source):
-        source = storage.load_all(source)
+    source = as_models(source)
     if isinstance(source, Mapping):
         request.limits_on(list(source))
         targets = targets if is_named else []
